@@ -1,0 +1,98 @@
+"""Where the toolkit keeps its state, and how it writes without leaving half a file or leaving the vault."""
+
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import platformdirs
+import xxhash
+
+from vaulttools.errors import VaultError
+
+STATE = ".vaulttools"
+LOCAL = f"{STATE}/local"
+REPORTS = "_meta/dream"
+
+
+def short_hash(text: str) -> str:
+    return xxhash.xxh3_64_hexdigest(os.fsencode(text))
+
+
+def cache_folder(root: Path) -> Path:
+    """This vault's own folder in the cache. It is outside the vault because sync tools corrupt databases."""
+    caches = os.environ.get("VAULTTOOLS_CACHE_DIR") or platformdirs.user_cache_dir("vaulttools")
+    return Path(caches, "vaults", short_hash(str(root)))
+
+
+def shipped(relative: str) -> Path:
+    """A file or folder that comes with the toolkit: inside the package in a wheel, beside it in a checkout."""
+    package = Path(__file__).parent
+    return package / "data" / relative if (package / "data").is_dir() else package.parent / relative
+
+
+def inside(root: Path, relative: str) -> Path:
+    """The place to write `relative`, unless `..` or a symbolic link leads elsewhere."""
+    path = root / relative
+    if ".." in path.parts or not path.is_relative_to(root):
+        raise VaultError(f"{relative} is outside the vault")
+    if any(step.is_symlink() for step in (path, *path.parents)[: len(path.parts) - len(root.parts)]):
+        raise VaultError(f"{relative} leads through a symbolic link, and nothing is written through one")
+    return path
+
+
+def local(root: Path, name: str) -> Path:
+    """A place for this device's state. The folder ignores itself, since obsidian-git runs `git add -A`."""
+    ignore = inside(root, f"{LOCAL}/.gitignore")
+    if not ignore.exists():
+        write_atomically(ignore, b"*\n")
+    return inside(root, f"{LOCAL}/{name}")
+
+
+def write_atomically(
+    path: Path, data: bytes, *, durable: bool = True, last_check: Callable[[], None] | None = None
+) -> None:
+    """Replace or create a file in one step, keeping its permissions. `durable` also survives a power cut.
+
+    `last_check` runs after the slow part, just before the file is replaced, and may raise to call it off.
+    """
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".vaulttools-{os.urandom(6).hex()}.tmp")
+    try:
+        with scratch.open("xb") as file:
+            file.write(data)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        if path.exists():
+            shutil.copymode(path, scratch)
+        if last_check:
+            last_check()
+        scratch.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def sweep_scratch_files(folder: Path) -> None:
+    """Remove what a killed `write_atomically` left. Call it only under the lock that guards the folder."""
+    for scratch in folder.glob(".vaulttools-*.tmp"):
+        scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def locked(root: Path, name: str, *, wait: float = 120, busy: str = "") -> Iterator[None]:
+    """Hold one of the vault's locks. The system releases it if the process dies. It is not re-entrant."""
+    import filelock
+
+    lock = filelock.FileLock(local(root, f"{name}.lock"))
+    try:
+        lock.acquire(timeout=wait, poll_interval=0.02)
+    except filelock.Timeout:
+        raise VaultError(busy or f"Another command has held the {name} lock for over {wait:.0f} s") from None
+    try:
+        yield
+    finally:
+        lock.release()

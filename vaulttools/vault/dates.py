@@ -1,0 +1,46 @@
+"""Dates as people write them in properties and names."""
+
+import re
+from datetime import UTC, datetime
+from typing import Any
+
+DAY = 86400
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_YEAR_FIRST = re.compile(r"(?<!\d)((?:19|20)\d\d)(?:[-/._年](\d\d?)[-/._月](\d\d?)(?!\d)|(\d\d)(\d\d)(?=\D|\d{4}|$))")
+_YEAR_LAST = re.compile(r"(?<!\d)(\d\d?)([-/.])(\d\d?)\2((?:19|20)\d\d)(?!\d)")
+_IN_WORDS = re.compile(
+    r"(?i)(?:(\d\d?)(?:st|nd|rd|th|\.)?[ -]+)?"
+    r"\b([a-z]{3})[a-z]*\.?,?[ -]+(?:(\d\d?)(?:st|nd|rd|th)?,? +)?((?:19|20)\d\d)\b"
+)
+
+
+def readings(value: Any) -> list[float]:
+    """The days that a value may name, as times: none, one, or two for the likes of 01/02/2024."""
+    text = str(value)[:80] if isinstance(value, str | int) else ""
+    days: set[tuple[int, int, int]] = set()
+    if found := _YEAR_FIRST.search(text):
+        days = {(int(found[1]), int(found[2] or found[4]), int(found[3] or found[5]))}
+    elif found := _YEAR_LAST.search(text):
+        first, second, year = int(found[1]), int(found[3]), int(found[4])
+        days = {(year, second, first)} if found[2] == "." else {(year, second, first), (year, first, second)}
+    elif (found := _IN_WORDS.search(text)) and found[2].lower() in _MONTHS and (found[1] or found[3]):
+        days = {(int(found[4]), _MONTHS.index(found[2].lower()) + 1, int(found[1] or found[3]))}
+    return sorted(time for day in days if (time := _time_of(*day)) is not None)
+
+
+def parse_date(value: Any) -> float | None:
+    """The day that a value names. Of two readings it takes the later, so nothing is thought older than it is."""
+    return max(readings(value), default=None)
+
+
+def _time_of(year: int, month: int, day: int) -> float | None:
+    try:
+        return datetime(year, month, day, tzinfo=UTC).timestamp()
+    except ValueError:
+        return None
+
+
+def day_of(time: float) -> str:
+    """The local calendar day, as YYYY-MM-DD."""
+    return datetime.fromtimestamp(max(time, 2 * DAY)).date().isoformat()

@@ -1,0 +1,227 @@
+"""Finds links, headings, tags and block ids in a note's body.
+
+pyromark says where the code, math, HTML, headings and Markdown links are. Obsidian's own syntax is matched by
+pattern outside those places, because its rules for wikilinks differ from pyromark's. Offsets count bytes.
+"""
+
+import re
+from bisect import bisect_right
+from typing import Any
+
+import pyromark
+
+from vaulttools.vault.note import Heading, Link, LinkKind
+from vaulttools.vault.syntax import RELATED, WIKILINK, markdown_target, split_wikilink
+
+Span = tuple[int, int]
+
+PARSER = pyromark.Markdown(
+    options=pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_MATH | pyromark.Options.ENABLE_FOOTNOTES
+)
+_LEVELS = {f"H{level}": level for level in range(1, 7)}
+# Each pattern starts with a literal, which lets the regex engine skip ahead.
+_TAG = re.compile(rb"#(?:(?<![^\s*>]#)|(?<=\\[\[\]]#))([\w/\x80-\xff-]+)")
+_TAG_END = re.compile("[\\s\u2000-\u200c\u200e-\u206f\u2e00-\u2e7f]")
+_BLOCK_ID = re.compile(rb"\^(?<![^\s\]]\^)([A-Za-z0-9-]+)[ \t]*(?=\r?$)", re.M)
+_COMMENT_MARK = re.compile(b"%%")
+_HTML_PATH = re.compile(rb"""\b(?:src|href|poster|data)\s*=\s*(?:"([^":]+)"|'([^':]+)')""")
+
+
+class Body:
+    """One pass over Markdown. `base` and `first_line` say where in its file the text starts."""
+
+    __slots__ = (
+        "base",
+        "block_ids",
+        "breaks",
+        "comment_marks",
+        "data",
+        "headings",
+        "hidden",
+        "links",
+        "references",
+        "tags",
+    )
+
+    def __init__(self, data: bytes, base: int = 0, first_line: int = 1) -> None:
+        self.data = data
+        self.base = base
+        self.hidden: list[int] = []  # Starts and ends, in turn, of code, math and HTML.
+        self.breaks: set[int] = set()  # Line ends after which the paragraph goes on.
+        self.headings: list[Heading] = []
+        self.block_ids: list[str] = []
+        self.references: list[str] = []
+        found = self._read_structure()
+        self.comment_marks = self._find_comment_marks() if b"%%" in data else []
+        self.links = self._number(self._add_wikilinks(found), first_line)
+        self.tags = self._find_tags()
+        self._find_block_ids()
+        if self.comment_marks:
+            self._drop_commented_headings()
+
+    def is_hidden(self, offset: int) -> bool:
+        return bisect_right(self.hidden, offset) % 2 == 1
+
+    def comments(self) -> list[Span]:
+        """The `%%` comments. They hide headings and text from readers, but not links from the graph."""
+        marks = self.comment_marks
+        ends = [mark + 2 for mark in marks[1::2]] + [len(self.data) + 1]
+        return list(zip(marks[::2], ends, strict=False))
+
+    def _find_comment_marks(self) -> list[int]:
+        hidden = self.hidden
+        return [at for at in map(re.Match.start, _COMMENT_MARK.finditer(self.data)) if not bisect_right(hidden, at) % 2]
+
+    def _read_structure(self) -> list[tuple[int, int, str, str, bool]]:
+        data, hidden = self.data, self.hidden
+        found: list[tuple[int, int, str, str, bool]] = []
+        nested_until = 0
+        event: Any
+        for event, span in PARSER.events_with_range(data.decode(), merge_text=True):
+            if "End" in event or "Text" in event:
+                continue
+            if "Start" in event:
+                tag = event["Start"]
+                if tag == "Paragraph" or tag == "Item":
+                    continue
+                if "Link" in tag or "Image" in tag:
+                    link = tag.get("Link") or tag["Image"]
+                    if not link["dest_url"].startswith("https:"):
+                        self._read_markdown_link(link, "Image" in tag, span["start"], span["end"], found)
+                elif "Heading" in tag:
+                    if span["start"] >= nested_until:
+                        self._read_heading(_LEVELS[tag["Heading"]["level"]], span["start"], span["end"])
+                elif tag == "HtmlBlock":
+                    self._read_html(span["start"], span["end"])
+                elif "CodeBlock" in tag:
+                    hidden += span["start"], span["end"]
+                elif "List" in tag or "BlockQuote" in tag or "FootnoteDefinition" in tag:
+                    nested_until = max(nested_until, span["end"])
+                    if "FootnoteDefinition" in tag:
+                        self.block_ids.append(f"[^{tag['FootnoteDefinition'].lower()}]")
+            elif event == "SoftBreak" or event == "HardBreak":
+                self.breaks.add(span["end"])
+            elif "InlineHtml" in event:
+                self._read_html(span["start"], span["end"])
+            elif (
+                "Code" in event
+                or "DisplayMath" in event
+                or ("InlineMath" in event and not data[span["end"] : span["end"] + 1].isdigit())
+            ):
+                hidden += span["start"], span["end"]
+        if b"$$" in data:
+            self._hide_math_blocks()
+        return found
+
+    def _read_markdown_link(
+        self, link: dict[str, Any], embed: bool, start: int, end: int, found: list[tuple[int, int, str, str, bool]]
+    ) -> None:
+        target = markdown_target(link["dest_url"], embed=embed)
+        if not target or link["link_type"] == "Email":
+            return
+        start += embed
+        if link["link_type"] != "Inline":
+            self.references.append(target)
+        elif not WIKILINK.match(self.data, start):
+            text = self.data[start + 1 : self.data.rfind(b"](", start, end)]
+            found.append((start, end, target, text.decode(), True))
+
+    def _read_heading(self, level: int, start: int, end: int) -> None:
+        source = self.data[start:end].decode().strip()
+        if "\n" in source:
+            text = source.rpartition("\n")[0].strip()
+        else:
+            text = source[level:].strip()
+            if text.endswith("#") and (bare := text.rstrip("#")).endswith(" "):
+                text = bare.rstrip()
+        self.headings.append(Heading(text, level, self.base + start))
+
+    def _read_html(self, start: int, end: int) -> None:
+        self.hidden += start, end
+        if self.data[start + 1] not in b"!/":
+            for double, single in _HTML_PATH.findall(self.data, start, end):
+                self.references.append(markdown_target((double or single).decode(), embed=True))
+
+    def _hide_math_blocks(self) -> None:
+        """Obsidian's `$$` blocks may hold blank lines and list markers, which end pyromark's."""
+        fences = [m for m in re.finditer(rb"(?m)^[ \t>]*(\$\$)[ \t\r]*$", self.data) if not self.is_hidden(m.start(1))]
+        for opening, closing in zip(fences[::2], fences[1::2], strict=False):
+            first, last = bisect_right(self.hidden, opening.start(1)), bisect_right(self.hidden, closing.start(1))
+            self.hidden[first:last] = opening.start(1), closing.end(1)
+
+    def _add_wikilinks(self, found: list[tuple[int, int, str, str, bool]]) -> list[tuple[int, int, str, str, bool]]:
+        data, hidden = self.data, self.hidden
+        has_markdown_links = bool(found)
+        for match in WIKILINK.finditer(data):
+            start, end = match.span()
+            place = bisect_right(hidden, start)
+            if place % 2 or (start and data[start - 1] == 0x5C and data[max(start - 2, 0) : start] != b"\\\\"):
+                continue
+            if place < len(hidden) and hidden[place] < end < hidden[place + 1]:
+                if data[hidden[place]] != 0x24:
+                    continue
+                del hidden[place : place + 2]  # A "$" in a wikilink opens no math.
+            target, text = split_wikilink(match[1].decode())
+            if target:
+                found.append((start, end, target, text, False))
+        if has_markdown_links:
+            found = sorted(link for link in found if not (link[4] and self.is_hidden(link[0])))
+        return found
+
+    def _number(self, found: list[tuple[int, int, str, str, bool]], line: int) -> list[Link]:
+        data, base = self.data, self.base
+        related_start, related_end = self.related_line() or (0, 0)
+        links = []
+        counted = 0
+        for start, end, target, text, markdown in found:
+            line += data.count(b"\n", counted, start)
+            counted = start
+            kind: LinkKind = "link"
+            if start and data[start - 1] == 0x21:
+                kind = "embed"
+            elif related_start < start < related_end:
+                kind = "related"
+            commented = bisect_right(self.comment_marks, start) % 2 == 1
+            links.append(Link(target, text, kind, markdown, line, base + start, base + end, commented))
+        return links
+
+    def related_line(self) -> Span | None:
+        """The first `**Related:**` line that is not in code, without its line end."""
+        if RELATED in self.data:
+            for match in re.finditer(rb"(?m)^[ \t>*+-]*?\*\*Related:\*\*[^\r\n]*", self.data):
+                if not self.is_hidden(self.data.index(RELATED, match.start())):
+                    return match.span()
+        return None
+
+    def _find_tags(self) -> list[str]:
+        tags = []
+        starts: list[int] = []
+        for match in _TAG.finditer(self.data):
+            if self.is_hidden(match.start()):
+                continue
+            starts = starts or [link.start for link in self.links]
+            place = bisect_right(starts, self.base + match.start())
+            if place and self.base + match.start() < self.links[place - 1].end:
+                continue
+            tag = match[1].decode()
+            if not tag.isascii():
+                tag = _TAG_END.split(tag, 1)[0]
+            if tag and not tag.isdigit():
+                tags.append(tag)
+        return tags
+
+    def _find_block_ids(self) -> None:
+        if b"^" in self.data:
+            for match in _BLOCK_ID.finditer(self.data):
+                next_line = self.data.find(b"\n", match.end()) + 1
+                if next_line not in self.breaks and not self.is_hidden(match.start()):
+                    self.block_ids.append(match[1].decode().lower())
+
+    def _drop_commented_headings(self) -> None:
+        kept = []
+        for heading in self.headings:
+            place = bisect_right(self.comment_marks, heading.start - self.base)
+            # A "%%" in mid-line opens an inline comment, which cannot reach past its paragraph.
+            if place % 2 == 0 or ((opening := self.comment_marks[place - 1]) and self.data[opening - 1] != 0x0A):
+                kept.append(heading)
+        self.headings = kept

@@ -1,0 +1,132 @@
+"""Reads a note's properties as Obsidian does: YAML 1.2, and all or nothing."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import yaml_rs
+
+from vaulttools.vault.note import Link, Problem
+from vaulttools.vault.syntax import markdown_target, split_wikilink
+
+BOM = b"\xef\xbb\xbf"
+MAX_BYTES = 1_000_000
+MAX_DEPTH = 64
+MAX_VALUES = 100_000  # After YAML aliases are expanded.
+
+_ALIAS_LIMITS = yaml_rs.AliasLimits(max_total_replayed_events=MAX_VALUES)
+# yaml-rs overflows the stack on very deep blocks, so they are refused by their indentation, before parsing.
+_DEEP_BLOCK = re.compile(rb"(?m)^(?:[ \t]|[-?:](?=\s)){400}")
+_MARKDOWN_LINK = re.compile(r"\[([^\[\]]*)\]\(\s*(?:<([^<>]*)>|(\S+?))\s*\)")
+
+
+class TooComplexError(Exception):
+    """The properties are past a limit, so what they hold is not known."""
+
+
+class Block(NamedTuple):
+    """Where the properties stand: the YAML is `start:end`, and the body follows the closing line."""
+
+    start: int
+    end: int
+    body_start: int
+
+
+def find_block(data: bytes) -> Block | None:
+    opening = 3 if data.startswith(BOM) else 0
+    if not data.startswith((b"---\n", b"---\r\n"), opening):
+        return None
+    closing = data.find(b"\n---", opening + 3)
+    if closing < 0:
+        return None
+    return Block(data.index(b"\n") + 1, closing + 1, data.find(b"\n", closing + 1) + 1 or len(data))
+
+
+def parse_properties(source: bytes) -> tuple[dict[str, Any], Problem | None]:
+    if len(source) > MAX_BYTES:
+        raise TooComplexError(f"its properties are over {MAX_BYTES // 1_000_000} MB")
+    if len(source) > 400 and _DEEP_BLOCK.search(source):
+        raise TooComplexError(f"its properties nest over {MAX_DEPTH} deep")
+    try:
+        loaded: Any = yaml_rs.loads(source.decode(), parse_datetime=False, alias_limits=_ALIAS_LIMITS)
+    except (yaml_rs.YAMLDecodeError, TypeError, ValueError) as error:
+        return {}, _problem(str(error), source)
+    if isinstance(loaded, dict):
+        return _plain(loaded, 0), None
+    return {}, Problem(2, "they are not a list of `name: value` pairs") if loaded is not None else None
+
+
+def _problem(error: str, source: bytes) -> Problem:
+    cause = error.strip().rpartition("\n")[2]
+    if "limit" in cause:
+        raise TooComplexError("its properties nest too deeply, or their YAML aliases expand too far")
+    if place := re.search(r"at line (\d+)", error):
+        return Problem(min(int(place[1]), source.count(b"\n")) + 1, cause)
+    key = re.escape(cause.partition("'")[2][:-1])
+    repeats = [number for number, line in enumerate(source.decode().split("\n"), 2) if re.match(rf"{key}\s*:", line)]
+    return Problem(repeats[-1] if repeats else 2, cause)
+
+
+def _plain(value: Any, depth: int) -> Any:
+    """The value in types that JSON has. YAML also allows keys that are not text, and numbers of any size."""
+    kind = type(value)
+    if kind is str or value is None or kind is bool or kind is float:
+        return value
+    if depth > MAX_DEPTH:
+        raise TooComplexError(f"its properties nest over {MAX_DEPTH} deep")
+    if kind is dict:
+        return {_plain_key(key): item if type(item) is str else _plain(item, depth + 1) for key, item in value.items()}
+    if kind is list:
+        return [_plain(item, depth + 1) for item in value]
+    return value if kind is int and abs(value) < 2**63 else str(value)
+
+
+def _plain_key(key: Any) -> str:
+    return key if type(key) is str else "{…}" if isinstance(key, frozenset) else str(key)
+
+
+def as_list(value: Any) -> list[str]:
+    """The text items of a property that may be a list or a single value."""
+    items = value if isinstance(value, list) else [value]
+    return [item.strip() for item in items if isinstance(item, str) and item.strip()]
+
+
+def property_links(properties: dict[str, Any], data: bytes, block: Block) -> list[Link]:
+    links = []
+    position = block.start
+    for value in _texts(properties):
+        if parts := whole_link(value):
+            start, end = _locate(value, data, position, block.end)
+            position = end
+            links.append(Link(parts[0], parts[1], "property", parts[2], data.count(b"\n", 0, start) + 1, start, end))
+    return links
+
+
+def whole_link(value: str) -> tuple[str, str, bool] | None:
+    """Target, display text and whether it is in Markdown style, if the whole value is one link."""
+    if value.startswith("[[") and value.endswith("]]"):
+        target, text = split_wikilink(value[2:-2])
+        return (target, text, False) if target and "[[" not in value[2:] else None
+    if (match := _MARKDOWN_LINK.fullmatch(value)) and (target := markdown_target(match[2] or match[3] or "")):
+        return target, match[1], True
+    return None
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _texts(item)
+
+
+def _locate(value: str, data: bytes, start: int, end: int) -> tuple[int, int]:
+    for quote in "\"'":
+        found = data.find(f"{quote}{escape_in_quotes(value, quote)}{quote}".encode(), start, end)
+        if found >= 0:
+            return found + 1, found + 1 + len(escape_in_quotes(value, quote).encode())
+    return start, start
+
+
+def escape_in_quotes(text: str, quote: str) -> str:
+    return text.replace("'", "''") if quote == "'" else text.replace("\\", "\\\\").replace('"', '\\"')

@@ -1,0 +1,103 @@
+"""Turns a file's bytes into a Note. It never fails: a note that cannot be read says why."""
+
+import re
+
+import xxhash
+
+from vaulttools.vault.markdown import Body
+from vaulttools.vault.note import Note, is_canvas
+from vaulttools.vault.properties import (
+    BOM,
+    TooComplexError,
+    as_list,
+    find_block,
+    parse_properties,
+    property_links,
+)
+
+MAX_NOTE_BYTES = 10_000_000
+
+_LONE_RETURN = re.compile(rb"\r(?!\n)")
+
+
+def digest_of(data: bytes) -> int:
+    return xxhash.xxh3_64_intdigest(data)
+
+
+def with_line_feeds(data: bytes) -> bytes:
+    """The same bytes at the same offsets, with old Mac line ends made readable."""
+    return _LONE_RETURN.sub(b"\n", data) if b"\r" in data else data
+
+
+def body_start_of(data: bytes) -> int:
+    block = find_block(with_line_feeds(data))
+    return block.body_start if block else 3 if data.startswith(BOM) else 0
+
+
+def read_note(path: str, data: bytes) -> Note:
+    if len(data) > MAX_NOTE_BYTES:
+        return Note(path, unreadable=f"it is over {MAX_NOTE_BYTES // 1_000_000} MB")
+    try:
+        if b"\0" in data:
+            raise UnicodeError
+        return _read_canvas(path, data) if is_canvas(path) else _read_markdown(path, data)
+    except UnicodeError:
+        cause = "it is not UTF-8 text; save it again with that encoding"
+    except TooComplexError as error:
+        cause = str(error)
+    return Note(path, digest_of(data), unreadable=cause)
+
+
+def _read_canvas(path: str, data: bytes) -> Note:
+    from vaulttools.vault.canvas import canvas_links
+
+    try:
+        return Note(path, digest_of(data), links=canvas_links(data))
+    except (ValueError, RecursionError) as error:
+        return Note(path, digest_of(data), unreadable=f"it is not valid JSON ({error})")
+
+
+def _read_markdown(path: str, original: bytes) -> Note:
+    data = with_line_feeds(original)
+    block = find_block(data)
+    start = block.body_start if block else 3 if data.startswith(BOM) else 0
+    properties, problem = parse_properties(data[block.start : block.end]) if block else ({}, None)
+    body = Body(data[start:], start, data.count(b"\n", 0, start) + 1)
+    links, tags, dropped_tags, aliases = body.links, body.tags, [], []
+    if block and data.find(b"[", 0, start) >= 0:
+        links = property_links(properties, data, block) + links
+    for key, value in properties.items():
+        if (name := key.lower()) == "tags" and (entries := as_list(value)):
+            tags = [tag.removeprefix("#") for tag in entries if " " not in tag] + tags
+            dropped_tags = [tag for tag in entries if " " in tag]
+        elif name == "aliases":
+            aliases = as_list(value)
+    return Note(
+        path,
+        digest_of(original),
+        properties,
+        start,
+        not body.data or body.data.isspace(),
+        links,
+        body.headings,
+        body.block_ids,
+        tags,
+        dropped_tags,
+        aliases,
+        body.references,
+        _conflict_line(data, body) if b"<<<<<<< " in data else 0,
+        problem,
+    )
+
+
+def _conflict_line(data: bytes, body: Body) -> int:
+    """All three markers must come in order, since "=======" alone underlines a heading."""
+    opening, expected = 0, b"<<<<<<< "
+    for marker in re.finditer(rb"(?m)^(?:<{7} |={7}(?=\r?$)|>{7} )", data):
+        if marker[0] == b"<<<<<<< " and not body.is_hidden(marker.start() - body.base):
+            opening, expected = marker.start(), b"======="
+        elif marker[0] == expected == b"=======":
+            expected = b">>>>>>> "
+        elif marker[0] == expected == b">>>>>>> ":
+            return data.count(b"\n", 0, opening) + 1
+    return 0

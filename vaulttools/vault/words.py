@@ -1,0 +1,39 @@
+"""A note as the words that a reader sees, for comparing and searching. It is quick, and is never edited by."""
+
+import re
+import unicodedata
+
+from vaulttools.vault.reader import body_start_of
+
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
+
+_COMMENT = re.compile(r"%%.*?(?:%%|\Z)|<!--.*?(?:-->|\Z)", re.S)
+_WIKILINK = re.compile(r"\[\[(?:[^\[\]|\n]*\||[^\[\]|\n]*/)?([^\[\]\n]*)\]\]")
+_ADDRESS = re.compile(r"\]\([^()\n]*\)|https?://\S+|</?[a-zA-Z][^<>\n]*>")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_ASCII_WORD = re.compile(r"[a-z0-9]+")
+# Indic and Arabic vowel signs are marks, not letters, yet belong to their word.
+_WORD = re.compile(rf"([{UNSPACED}]+)|((?:[^\W_{UNSPACED}]|[\u064b-\u065f\u0900-\u0963\u0980-\u0dff])+)")
+
+
+def body_text(data: bytes) -> str:
+    return data[body_start_of(data) :].decode(errors="replace")
+
+
+def plain_text(markdown: str) -> str:
+    """Without comments, web addresses and HTML tags, and with each link as the words that it shows."""
+    return _ADDRESS.sub(" ", _WIKILINK.sub(lambda link: link[1], _COMMENT.sub(" ", markdown)))
+
+
+def words(text: str) -> list[str]:
+    """In lower case and without accents. A script without spaces gives each pair of neighbouring characters."""
+    if text.isascii():
+        return _ASCII_WORD.findall(text.lower())
+    text = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text).lower()))
+    found = []
+    for run, word in _WORD.findall(text):
+        if word:
+            found.append(word)
+        else:
+            found += [run[at : at + 2] for at in range(max(len(run) - 1, 1))]
+    return found
