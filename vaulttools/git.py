@@ -1,0 +1,108 @@
+"""Runs git on a vault, without letting the repository's own settings run anything."""
+
+import os
+import subprocess
+import unicodedata
+from pathlib import Path
+from typing import NamedTuple
+
+from vaulttools.errors import VaultError
+
+TRAILER = "Vaulttools-Proposal"  # Marks the toolkit's own commits.
+
+_SAFE_SETTINGS = (
+    "core.fsmonitor=false",
+    f"core.hooksPath={os.devnull}",
+    "log.showSignature=false",
+    "protocol.allow=never",
+    "gc.auto=0",
+)
+# A hook that calls the toolkit passes these down, and they would point git elsewhere.
+_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
+
+
+class GitError(VaultError):
+    pass
+
+
+class Status(NamedTuple):
+    """Paths from the vault's root. Folders end in "/"."""
+
+    changed: frozenset[str] = frozenset()  # Edited, staged or untracked.
+    ignored: frozenset[str] = frozenset()
+
+
+class Repo(NamedTuple):
+    root: Path  # The vault, which may be a subfolder of the repository.
+    prefix: str  # That subfolder, ending in "/".
+    head: str  # Empty before the first commit.
+    shallow: bool
+
+    def run(self, *args: str, stdin: bytes = b"") -> bytes:
+        done = _git(self.root, *args, stdin=stdin)
+        if done.returncode:
+            raise GitError(f"git failed in {self.root}: {_cause(done)}")
+        return done.stdout
+
+    def ask(self, *args: str) -> str | None:
+        """The answer to a question that git may say no to."""
+        done = _git(self.root, *args)
+        return None if done.returncode else done.stdout.decode(errors="replace").strip()
+
+    def specially_treated(self, paths: list[str]) -> list[str]:
+        """Those of these paths that git ignores, or passes through a filter such as encryption."""
+        names = b"".join(os.fsencode(f"./{path}\0") for path in paths)
+        ignored = _git(self.root, "check-ignore", "-z", "--stdin", stdin=names).stdout.split(b"\0")[:-1]
+        fields = self.run("check-attr", "-z", "--stdin", "filter", stdin=names).split(b"\0")
+        filtered = [path for path, value in zip(fields[::3], fields[2::3], strict=False) if value != b"unspecified"]
+        return [os.fsdecode(path).removeprefix("./") for path in ignored + filtered]
+
+    def status(self) -> Status:
+        filters = {key.rpartition(".")[0] for key in (self.ask("config", "--name-only", "--list") or "").split("\n")}
+        unfiltered = [
+            word
+            for name in sorted(filters)
+            if name.startswith("filter.")
+            for setting in ("clean=", "process=", "required=false")
+            for word in ("-c", f"{name}.{setting}")
+        ]
+        options = ("--porcelain", "-z", "-uall", "--ignored=matching", "--no-renames", "--ignore-submodules=all")
+        changed: set[str] = set()
+        ignored: set[str] = set()
+        for entry in os.fsdecode(self.run(*unfiltered, "status", *options, "--", ".")).split("\0")[:-1]:
+            (ignored if entry.startswith("!!") else changed).add(git_spelling(entry[3 + len(self.prefix) :]))
+        return Status(frozenset(changed), frozenset(ignored))
+
+
+def git_spelling(path: str) -> str:
+    """The form in which git's paths and the disk's are compared, since git on macOS composes accents."""
+    return path if path.isascii() else unicodedata.normalize("NFC", path)
+
+
+def find_repo(root: Path) -> Repo | None:
+    """The repository that tracks this vault, if any."""
+    if not any((folder / ".git").exists() for folder in (root, *root.parents)):
+        return None
+    try:
+        done = _git(root, "rev-parse", "--is-shallow-repository", "--show-prefix", "--verify", "-q", "HEAD")
+    except FileNotFoundError:
+        return None
+    if done.returncode > 1:
+        if "not a git repository" in _cause(done):
+            return None
+        raise GitError(f"git failed in {root}: {_cause(done)}")
+    shallow, prefix, head = [*os.fsdecode(done.stdout).split("\n"), ""][:3]
+    if prefix and _git(root, "check-ignore", "-q", ".").returncode == 0:
+        return None  # The vault merely lies inside another project, such as a home folder's dotfiles.
+    return Repo(root, prefix, head, shallow == "true")
+
+
+def _git(root: Path, *args: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+    environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+    environment |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"}
+    command = ["git", "-C", str(root), *(word for setting in _SAFE_SETTINGS for word in ("-c", setting)), *args]
+    return subprocess.run(command, input=stdin, capture_output=True, env=environment, check=False)
+
+
+def _cause(done: subprocess.CompletedProcess[bytes]) -> str:
+    return " ".join(done.stderr.decode(errors="replace").split())[:400]

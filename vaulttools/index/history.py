@@ -1,0 +1,91 @@
+"""What git knows of the vault: when each file came and was last edited, what was renamed, what was merged."""
+
+import os
+from collections.abc import Iterator
+
+from msgspec import Struct, structs
+
+from vaulttools.git import TRAILER, GitError, Repo, git_spelling
+from vaulttools.index.database import remembered
+from vaulttools.vault.note import is_markdown
+
+BULK = 20  # A commit that edits more notes than this is an import or a script, not a use of each.
+
+
+class History(Struct):
+    """Paths are in `git_spelling`."""
+
+    head: str = ""
+    shallow: bool = False
+    added: dict[str, int] = {}
+    edited: dict[str, int] = {}  # Neither bulk commits nor the toolkit's count.
+    renamed: dict[str, str] = {}  # Each step, old to new.
+    moved: dict[str, int] = {}  # When a file came to its present path by a rename.
+    deleted: set[str] = set()
+    merged: set[str] = set()  # Ids of proposals whose commits are in HEAD.
+
+
+def read_history(repo: Repo | None) -> History:
+    """Reads only the commits made since last time."""
+    if not repo or not repo.head:
+        return History()
+
+    def update(last: History | None) -> History:
+        if last and last.shallow == repo.shallow:
+            if last.head == repo.head:
+                return last
+            if repo.ask("merge-base", "--is-ancestor", last.head, repo.head) is not None:
+                return _extend(last, repo, f"{last.head}..{repo.head}")
+        return _extend(History(), repo, repo.head)
+
+    return remembered(repo.root, "history", History, update)
+
+
+def _extend(last: History, repo: Repo, commits: str) -> History:
+    history = structs.replace(last, head=repo.head, shallow=repo.shallow)
+    for time, is_root, proposals, changes in _log(repo, commits):
+        history.merged.update(proposals)
+        edits = [path for status, _, path in changes if status not in ("D", "R100") and is_markdown(path)]
+        for status, old, path in changes:
+            if status == "D":
+                history.deleted.add(path)
+                history.added.pop(path, None)
+                history.edited.pop(path, None)
+                continue
+            if old:
+                history.renamed[old] = path
+                history.moved[path] = time
+                for times in (history.added, history.edited):
+                    if old in times:
+                        times[path] = times.pop(old)
+            history.renamed.pop(path, None)
+            history.deleted.discard(path)
+            history.added[path] = min(time, history.added.get(path, time))
+        # Where history is cut off, any note may have been edited just before the cut.
+        if (len(edits) <= BULK and not proposals) or (is_root and repo.shallow):
+            history.edited.update((path, max(time, history.edited.get(path, 0))) for path in edits)
+    return history
+
+
+def _log(repo: Repo, commits: str) -> Iterator[tuple[int, bool, list[str], list[tuple[str, str, str]]]]:
+    header = f"--format=%x00%x01%at %P%n%(trailers:key={TRAILER},valueonly)"
+    command = ("log", "--reverse", "--root", "--name-status", "-z", "--relative", "--no-ext-diff", header, commits)
+    try:
+        output = repo.run(*command, "-M", "-l500", "--")
+    except GitError:  # A partial clone lacks the contents that inexact renames are found by.
+        output = repo.run(*command, "-M100%", "--")
+    for commit in git_spelling(os.fsdecode(output)).split("\0\x01")[1:]:
+        head, *fields = commit.split("\0")
+        first_line, _, trailers = head.partition("\n")
+        time, _, parents = first_line.partition(" ")
+        changes = []
+        words = iter(fields)
+        for word in words:
+            if status := word.strip():
+                old = next(words) if status[0] == "R" else ""
+                changes.append((status, _printable(old), _printable(next(words))))
+        yield int(time or 0), not parents, trailers.split(), changes
+
+
+def _printable(path: str) -> str:
+    return path if path.isascii() else os.fsencode(path).decode(errors="replace")
