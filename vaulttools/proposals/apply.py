@@ -1,0 +1,66 @@
+"""Carries proposals out. Call these while `transaction.writing`, with a snapshot taken under that lock."""
+
+from typing import NamedTuple
+
+from vaulttools.index.snapshot import Snapshot
+from vaulttools.journal import AnyEvent, Edited, Moved, note_key
+from vaulttools.proposals import transaction
+from vaulttools.proposals.draft import Change
+from vaulttools.proposals.outcomes import StaleError
+from vaulttools.proposals.proposal import Edit, Fold, Proposal, Skipped
+from vaulttools.proposals.transaction import MovedOnError, Record
+from vaulttools.vault.reader import digest_of
+
+OWNER = "owner"  # The stage of what the owner asks for directly. It is done, not decided on.
+
+
+class Applied(NamedTuple):
+    id: int | None  # In the undo log. None if nothing was written.
+    proposals: list[Proposal]
+    skipped: list[Skipped]
+    changes: list[Change]
+
+
+def apply_proposals(
+    snapshot: Snapshot, proposals: list[Proposal], *, dry_run: bool = False, auto: bool = False
+) -> Applied:
+    moved_on: set[str] = set()
+
+    def admit(edit: Edit) -> None:
+        for path in moved_on.intersection([*edit.proposal.paths, *(p for c in edit.changes for p in c.paths)]):
+            raise StaleError(f"{path} was changed by another program meanwhile, and is left alone")
+
+    while True:
+        fold = Fold(snapshot.vault, proposals, admit)
+        done, changes = [edit.proposal for edit in fold.edits], fold.draft.changes()
+        if dry_run or not changes:
+            return Applied(None, done, fold.skipped, changes)
+        title = done[0].title if len(done) == 1 else f"Apply {len(done)} proposals"
+        record = new_record(snapshot, title, changes)
+        record.proposals, record.auto = done, auto
+        record.events += [
+            proposal.decide("accepted", snapshot, auto=auto) for proposal in done if proposal.stage != OWNER
+        ]
+        try:
+            transaction.commit(snapshot.vault.root, record)
+        except MovedOnError as error:
+            moved_on.add(error.path)
+        else:
+            return Applied(record.id, done, fold.skipped, changes)
+
+
+def new_record(snapshot: Snapshot, title: str, changes: list[Change]) -> Record:
+    """With the journal events that let decisions follow the files, and keep these edits off the clock."""
+    notes = snapshot.vault.notes
+    moves, edits = {}, {}
+    for change in changes:
+        if change.old and change.new:
+            if change.old != change.new:
+                moves[note_key(change.old)] = note_key(change.new)
+            if change.old in notes:
+                digest = notes[change.old].digest if change.after is None else digest_of(change.after)
+                edits[note_key(change.new)] = digest, snapshot.clock.last_edit(change.old)
+    events: list[AnyEvent] = [Moved(moves, time=snapshot.now)] if moves else []
+    events += [Edited(edits, time=snapshot.now)] if edits else []
+    number = max(transaction.log_ids(snapshot.vault.root), default=0) + 1
+    return Record(id=number, time=snapshot.now, title=title, changes=changes, events=events)

@@ -1,0 +1,152 @@
+"""An in-memory view of the vault with changes made to it. Nothing here touches the disk but to read."""
+
+import copy
+import os
+from collections import defaultdict
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from vaulttools.disk import inside
+from vaulttools.errors import VaultError
+from vaulttools.proposals.link_edits import pointers
+from vaulttools.proposals.outcomes import StaleError
+from vaulttools.vault.files import is_report, read_file
+from vaulttools.vault.names import name_fault
+from vaulttools.vault.note import Note, folder_of, name_of, without_md
+from vaulttools.vault.reader import MAX_NOTE_BYTES, read_note
+from vaulttools.vault.resolve import fold, split_anchor
+from vaulttools.vault.vault import Vault
+
+
+class Change(Struct, frozen=True):
+    """What happens to one file. A file that only moves has no contents here."""
+
+    old: str | None  # None for a new file.
+    new: str | None  # None where undo takes a new file back.
+    before: bytes | None = None
+    after: bytes | None = None
+
+    @property
+    def paths(self) -> list[str]:
+        return list(dict.fromkeys(path for path in (self.old, self.new) if path))
+
+    def reversed(self) -> "Change":
+        return Change(self.new, self.old, self.after, self.before)
+
+
+class Draft:
+    """Files are known by their path in the vault as it was read, even after they have moved."""
+
+    def __init__(self, vault: Vault) -> None:
+        self.vault = vault
+        self.resolver = vault.resolver
+        self.places: dict[str, str] = {}  # Where moved and new files now are.
+        self.contents: dict[str, bytes] = {}  # Of edited and new files.
+        self._on_disk: dict[str, bytes] = {}
+        self._sources_by_name: dict[str, set[str]] = defaultdict(set)
+
+    def fork(self) -> "Draft":
+        """A copy to try something on."""
+        other = copy.copy(self)
+        other.places, other.contents = dict(self.places), dict(self.contents)
+        return other
+
+    def exists(self, file: str) -> bool:
+        return file in self.places or file in self.vault.listing.files
+
+    def place(self, file: str) -> str:
+        if not self.exists(file):
+            raise StaleError(f"{file} is gone")
+        return self.places.get(file, file)
+
+    def original(self, file: str) -> bytes:
+        if file not in self.vault.listing.files:
+            raise StaleError(f"{file} is gone")
+        if file not in self._on_disk:
+            try:
+                self._on_disk[file] = read_file(self.vault.root, file, MAX_NOTE_BYTES)
+            except OSError as error:
+                raise StaleError(f"{file} cannot be read ({error.strerror})") from None
+        return self._on_disk[file]
+
+    def read(self, file: str) -> bytes:
+        return self.contents[file] if file in self.contents else self.original(file)
+
+    def note(self, file: str) -> Note:
+        return read_note(self.place(file), self.read(file))
+
+    def write(self, file: str, data: bytes) -> None:
+        before = read_note(file, self.read(file))
+        if reason := self.vault.why_protected(before):
+            raise StaleError(f"{file} would have to be edited, and {reason}")
+        after = read_note(file, data)
+        if after.unreadable or not set(before.block_ids) <= set(after.block_ids):
+            raise StaleError(f"the edit would damage {file}")
+        self.contents[file] = data
+
+    def put(self, places: dict[str, str], *, restoring: bool = False) -> None:
+        """Move files or add new ones, with no thought for links. `moves.py` sees to those.
+
+        With `restoring`, a file may go back to a name that would be refused as a new one.
+        """
+        for file, place in places.items():
+            self._require_inside(file, place)
+            if not restoring:
+                self._require_portable(file, place)
+        self._require_free(places)
+        removed = [self.place(file) for file in places if self.exists(file)]
+        self.resolver = self.resolver.after(removed, places.values())
+        self.places |= places
+
+    def sources_naming(self, paths: Iterable[str]) -> set[str]:
+        """The notes that may have a link to a file of any of these names."""
+        if not self._sources_by_name:
+            for file, note in self.vault.notes.items():
+                for target in pointers(note):
+                    self._sources_by_name[_link_name(split_anchor(target)[0])].add(file)
+        return set(self.contents).union(*(self._sources_by_name.get(_link_name(path), ()) for path in paths))
+
+    def changes(self, since: "Draft | None" = None) -> list[Change]:
+        earlier = since or Draft(self.vault)
+        earlier._on_disk = self._on_disk
+        changes = []
+        for file in sorted(self.places.keys() | self.contents.keys()):
+            old = earlier.place(file) if earlier.exists(file) else None
+            before = earlier.read(file) if old and file in self.contents else None
+            if before != self.contents.get(file):
+                changes.append(Change(old, self.place(file), before, self.contents[file]))
+            elif old != self.place(file):
+                changes.append(Change(old, self.place(file)))
+        return changes
+
+    def _require_free(self, places: dict[str, str]) -> None:
+        """A place that a file has just left is not free, so that changes can be made and undone in any order."""
+        taken = {fold(place): file for file, place in self.places.items() if file not in places}
+        for file, place in places.items():
+            twins = [other for other in self.vault.resolver.named(name_of(place)) if fold(other) == fold(place)]
+            if taken.setdefault(fold(place), file) != file or any(twin != file for twin in twins):
+                raise StaleError(f"{next(iter(twins), place)} already exists")
+            if not twins and os.path.lexists(self.vault.root / place):
+                raise StaleError(f"{place} already exists")
+
+    def _require_inside(self, file: str, place: str) -> None:
+        try:
+            path = inside(self.vault.root, place)
+            inside(self.vault.root, file)
+        except VaultError as error:
+            raise StaleError(str(error)) from None
+        if is_report(place) or any(not part or part[0] == "." for part in place.split("/")):
+            raise StaleError(f"Obsidian would not see a file at {place}, or it is a report's place")
+        if not next(parent for parent in path.parents if os.path.exists(parent)).is_dir():
+            raise StaleError(f"{folder_of(place)} is a file, not a folder")
+
+    def _require_portable(self, file: str, place: str) -> None:
+        kept = file.split("/") if self.exists(file) else []
+        for part in place.split("/"):
+            if part not in kept and (fault := name_fault(part)):
+                raise StaleError(f"{place}: {fault}")
+
+
+def _link_name(path: str) -> str:
+    return fold(without_md(name_of(path)))
