@@ -1,0 +1,1 @@
+"""What the cycle writes for the owner to read. Reports are output: no stage reads them."""
