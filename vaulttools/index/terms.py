@@ -3,7 +3,7 @@
 from array import array
 from collections import Counter, defaultdict
 from itertools import count
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -12,6 +12,8 @@ from vaulttools.index.snapshot import Snapshot
 from vaulttools.vault.note import title_of
 from vaulttools.vault.words import body_text, plain_text, words
 
+Matrix: TypeAlias = "csr_array[np.float32]"
+
 _TITLE_WEIGHT = 2
 
 
@@ -19,7 +21,7 @@ class Terms(NamedTuple):
     paths: list[str]  # The notes of `vault.subjects`, one for each row.
     rows: dict[str, int]
     vocabulary: list[str]  # One word for each column.
-    matrix: "csr_array[np.float32]"  # Each row has length 1, or is empty.
+    matrix: Matrix  # Each row has length 1, or is empty.
 
 
 def term_vectors(snapshot: Snapshot) -> Terms:
@@ -30,14 +32,20 @@ def term_vectors(snapshot: Snapshot) -> Terms:
     for text, _ in counted.values():
         columns.extend(map(columns_of.__getitem__, text.split()))
         starts.append(len(columns))
-    indices = np.frombuffer(columns, np.int32)
     counts = np.frombuffer(b"".join(counts for _, counts in counted.values()), np.uint8).astype(np.float32)
-    rarity = np.log((len(counted) + 1) / np.maximum(np.bincount(indices), 1), dtype=np.float32)
-    weights = (1 + np.log(counts)) * rarity[indices]
-    matrix = csr_array((weights, indices, np.array(starts, np.int32)), shape=(len(counted), len(columns_of)))
-    matrix.data /= np.repeat(np.sqrt(matrix.power(2).sum(axis=1)), np.diff(starts))
+    cells = counts, np.frombuffer(columns, np.int32), np.array(starts, np.int32)
+    matrix = tf_idf(csr_array(cells, shape=(len(counted), len(columns_of))))
     paths = list(counted)
     return Terms(paths, {path: row for row, path in enumerate(paths)}, list(columns_of), matrix)
+
+
+def tf_idf(counts: Matrix) -> Matrix:
+    """Counts of words in notes, as rows of length 1 in which rare words weigh most."""
+    rarity = np.log((counts.shape[0] + 1) / np.maximum(np.bincount(counts.indices), 1), dtype=np.float32)
+    weights = (1 + np.log(counts.data)) * rarity[counts.indices]
+    matrix = csr_array((weights, counts.indices, counts.indptr), shape=counts.shape)
+    matrix.data /= np.repeat(np.sqrt(matrix.power(2).sum(axis=1)), np.diff(counts.indptr))
+    return matrix
 
 
 def _count_words(path: str, data: bytes) -> tuple[str, bytes]:

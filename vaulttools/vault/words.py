@@ -6,14 +6,15 @@ import unicodedata
 from vaulttools.vault.reader import body_start_of
 
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
+# Indic and Arabic vowel signs are marks, not letters, yet belong to their word.
+LETTER = rf"[^\W_{UNSPACED}]|[\u0300-\u036f\u064b-\u065f\u0900-\u0963\u0980-\u0dff]"
 
-_COMMENT = re.compile(r"%%.*?(?:%%|\Z)|<!--.*?(?:-->|\Z)", re.S)
+COMMENT = re.compile(r"%%.*?(?:%%|\Z)|<!--.*?(?:-->|\Z)", re.S)
 _WIKILINK = re.compile(r"\[\[(?:[^\[\]|\n]*\||[^\[\]|\n]*/)?([^\[\]\n]*)\]\]")
-_ADDRESS = re.compile(r"\]\([^()\n]*\)|https?://\S+|</?[a-zA-Z][^<>\n]*>")
+ADDRESS = re.compile(r"\]\([^()\n]*\)|https?://\S+|</?[a-zA-Z][^<>\n]*>")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
-# Indic and Arabic vowel signs are marks, not letters, yet belong to their word.
-_WORD = re.compile(rf"([{UNSPACED}]+)|((?:[^\W_{UNSPACED}]|[\u064b-\u065f\u0900-\u0963\u0980-\u0dff])+)")
+_WORD = re.compile(rf"([{UNSPACED}]+)|((?:{LETTER})+)")
 
 
 def body_text(data: bytes) -> str:
@@ -22,7 +23,7 @@ def body_text(data: bytes) -> str:
 
 def plain_text(markdown: str) -> str:
     """Without comments, web addresses and HTML tags, and with each link as the words that it shows."""
-    return _ADDRESS.sub(" ", _WIKILINK.sub(lambda link: link[1], _COMMENT.sub(" ", markdown)))
+    return ADDRESS.sub(" ", _WIKILINK.sub(lambda link: link[1], COMMENT.sub(" ", markdown)))
 
 
 def words(text: str) -> list[str]:

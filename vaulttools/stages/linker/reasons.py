@@ -1,0 +1,119 @@
+"""Says why two notes belong together, in words that can be checked at a glance."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from vaulttools.index.terms import Matrix
+from vaulttools.stages.linker.arrays import find
+from vaulttools.stages.linker.corpus import word_hashes
+from vaulttools.stages.linker.mentions import Senses
+from vaulttools.stages.linker.ranking import Ranker
+from vaulttools.stages.linker.spots import Prose, Spot, Stems, stems_of
+from vaulttools.stages.linker.tokens import CHARACTER, TOKEN, number_of
+from vaulttools.vault.note import title_of
+from vaulttools.vault.words import body_text, plain_text
+
+_MIN_STRENGTH = 0.03  # Weaker mentions are common words, and no reason for anything.
+
+
+class Mention(NamedTuple):
+    sense: Senses  # One row of them.
+    spots: list[Spot]
+
+
+class Explainer:
+    def __init__(self, ranker: Ranker) -> None:
+        self._ranker, self._vault = ranker, ranker.snapshot.vault
+        self.prose = lru_cache(64)(lambda note: Prose(self._vault.read(ranker.paths[note])))
+        self._spellings = lru_cache(4)(self._read_spellings)
+
+    def stems(self, phrase: int) -> Stems:
+        corpus, stretch = self._ranker.evidence.corpus, self._ranker.evidence.phrases.examples[phrase]
+        return stems_of(corpus.tokens[corpus.starts[stretch] : corpus.starts[stretch + 1]].tolist())
+
+    def mention(self, source: int, target: int) -> Mention | None:
+        """The strongest name of the target that stands in the source's prose."""
+        view = self._ranker.view
+        (place,) = find(view.mentions.pair, np.array([source * view.evidence.count + target]))
+        if place < 0 or not view.mentions.in_prose[place]:
+            return None
+        sense = Senses(*(column[view.mentions.sense[place]] for column in view.senses))
+        spots = list(self.prose(source).find(self.stems(int(sense.phrase)))) if sense.strength >= _MIN_STRENGTH else []
+        return Mention(sense, spots) if spots else None
+
+    def reason(self, source: int, target: int, spot: Spot | None = None) -> str:
+        """The two best reasons. `spot` is the mention to cite, if one has been chosen."""
+        parts = [self._mentioned(source, target, spot), self._neighbours(source, target)]
+        if not all(parts):
+            parts.append(self._words(source, target))
+        text = "; ".join(filter(None, parts)) or self._last_resort(source, target)
+        return text[0].upper() + text[1:]
+
+    def _title(self, note: int) -> str:
+        return title_of(self._ranker.paths[note])
+
+    def _mentioned(self, source: int, target: int, spot: Spot | None) -> str:
+        if spot or (mention := self.mention(source, target)):
+            spot = spot or mention.spots[0]  # type: ignore[union-attr]
+            return f"mentions “{spot.words}” on line {spot.line}"
+        if mention := self.mention(target, source):
+            return (
+                f"is mentioned as “{mention.spots[0].words}” on line {mention.spots[0].line} of {self._title(target)}"
+            )
+        return ""
+
+    def shared_neighbours(self, source: int, target: int) -> list[int]:
+        """The most telling first: those with the fewest links."""
+        graph = self._ranker.view.neighbours
+        shared = _row(graph, source).keys() & _row(graph, target).keys()
+        return sorted(shared, key=lambda note: (graph.indptr[note + 1] - graph.indptr[note], note))
+
+    def _neighbours(self, source: int, target: int) -> str:
+        shared, view = self.shared_neighbours(source, target), self._ranker.view
+        for wording, graph in (("both link to", view.outgoing), ("both are linked from", view.incoming)):
+            both = _row(graph, source).keys() & _row(graph, target).keys()
+            if notes := [note for note in shared if note in both]:
+                return f"{wording} {_listed([self._title(note) for note in notes[:3]], len(notes))}"
+        return f"they are connected through {self._title(shared[0])}" if shared else ""
+
+    def _words(self, source: int, target: int) -> str:
+        vectors = self._ranker.evidence.text.by_note
+        ours, theirs = _row(vectors, source), _row(vectors, target)
+        shared = sorted(ours.keys() & theirs.keys(), key=lambda word: (-ours[word] * theirs[word], word))
+        spellings = self._spellings(source) if shared else {}
+        words = [f"“{spellings[word]}”" for word in shared[:10] if len(spellings.get(word, "")) > 1][:3]
+        return f"both use {_listed(words, len(words))}" if words else ""
+
+    def _read_spellings(self, note: int) -> dict[int, str]:
+        """For each column of the word vectors, how this note first spells it."""
+        path = self._ranker.paths[note]
+        tokens = [*TOKEN.findall(f"{title_of(path)}\n{plain_text(body_text(self._vault.read(path)))}"), "\n"]
+        numbers = np.array(list(map(number_of, tokens)), np.uint32)
+        columns, places = np.unique(word_hashes(numbers), return_index=True)
+        lengths = np.where(numbers[places] & CHARACTER, 2, 1)
+        columns = find(self._ranker.evidence.corpus.words, columns)
+        spelled = zip(columns.tolist(), places.tolist(), lengths.tolist(), strict=True)
+        return {column: "".join(tokens[place : place + length]) for column, place, length in spelled}
+
+    def _last_resort(self, source: int, target: int) -> str:
+        evidence = self._ranker.evidence
+        ours, theirs = (self._vault.notes[self._ranker.paths[note]].tags for note in (source, target))
+        if tags := sorted(set(map(str.lower, ours)) & set(map(str.lower, theirs))):
+            return f"both are tagged {tags[0]}"
+        if evidence.folders[source] == evidence.folders[target]:
+            return "both are in the same folder"
+        links = len(_row(self._ranker.view.neighbours, target))
+        return f"{self._title(target)} is linked with {links:,} other note{'s' * (links != 1)}"
+
+
+def _row(matrix: Matrix, row: int) -> dict[int, float]:
+    cells = slice(matrix.indptr[row], matrix.indptr[row + 1])
+    return dict(zip(matrix.indices[cells].tolist(), matrix.data[cells].tolist(), strict=True))
+
+
+def _listed(names: list[str], total: int) -> str:
+    if total > len(names):
+        names = [*names[:2], f"{total - 2} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

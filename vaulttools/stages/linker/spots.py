@@ -1,0 +1,62 @@
+"""Finds the exact place in a note's prose where a phrase stands."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from vaulttools.stages.linker.tokens import FLAG_BITS, TOKEN, number_of
+from vaulttools.vault.prose import prose_spans
+from vaulttools.vault.reader import with_line_feeds
+
+Stems = tuple[int, ...]
+
+_CONTEXT = 200  # Bytes. One line may be as long as a whole note.
+_SCRIPTS = re.compile("[\u30a1-\u30fa\u30fc]{2}|[\u3400-\u9fff]{2}")
+_KANA = re.compile("[\u3040-\u30ff]")
+
+
+class Spot(NamedTuple):
+    start: int  # In bytes.
+    line: int
+    before: str  # The rest of the line, markup and all, up to a limit.
+    words: str
+    after: str
+
+
+def stems_of(numbers: Sequence[int]) -> Stems:
+    return tuple(number >> FLAG_BITS for number in numbers)
+
+
+class Prose:
+    """One note's plain prose, as tokens."""
+
+    def __init__(self, data: bytes) -> None:
+        self._data = with_line_feeds(data)
+        try:
+            self._runs = [(start, data[start:end].decode()) for start, end in prose_spans(data)]
+        except UnicodeError:  # It has been saved in another encoding since it was indexed.
+            self._runs = []
+        self._stems = [stems_of(list(map(number_of, TOKEN.findall(text)))) for _, text in self._runs]
+
+    def find(self, phrase: Stems) -> Iterator[Spot]:
+        for (offset, text), stems in zip(self._runs, self._stems, strict=True):
+            if phrase[0] in stems:
+                tokens = list(TOKEN.finditer(text))
+                for place in range(len(stems)):
+                    if stems[place] == phrase[0] and stems[place : place + len(phrase)] == phrase:
+                        first, last = tokens[place].start(), tokens[place + len(phrase) - 1].end()
+                        spot = self._spot(offset + len(text[:first].encode()), text[first:last])
+                        if not _splits_a_word(spot):
+                            yield spot
+
+    def _spot(self, start: int, words: str) -> Spot:
+        data, end = self._data, start + len(words.encode())
+        before = data[max(start - _CONTEXT, 0) : start].rpartition(b"\n")[2].decode(errors="ignore")
+        after = data[end : end + _CONTEXT].partition(b"\n")[0].decode(errors="ignore")
+        return Spot(start, data.count(b"\n", 0, start) + 1, before.lstrip("\ufeff"), words, after.rstrip("\r"))
+
+
+def _splits_a_word(spot: Spot) -> bool:
+    """Japanese shows where a word ends by a change of script. Chinese and Thai give no such sign."""
+    edges = spot.before[-1:] + spot.words[0], spot.words[-1] + spot.after[:1]
+    return any(map(_SCRIPTS.fullmatch, edges)) and bool(_KANA.search(spot.before + spot.words + spot.after))
