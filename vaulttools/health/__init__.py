@@ -1,0 +1,1 @@
+"""Setting a vault up, and seeing how it is doing."""
