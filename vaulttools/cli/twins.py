@@ -1,0 +1,97 @@
+"""`twins` and `merge`."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import click
+
+from vaulttools.cli.common import Call, command, dry_run_option, names
+from vaulttools.errors import VaultError
+
+if TYPE_CHECKING:
+    from vaulttools.index.snapshot import Snapshot
+    from vaulttools.proposals.proposal import Proposal
+
+_TIERS = {
+    "identical": "the same but for whitespace",
+    "probable": "edited copies",
+    "overlap": "one has much of the other",
+    "topic": "alike in meaning",
+}
+_MAX_COPIES = 10
+
+
+@command("twins", "memory twins --tier identical,probable")
+@click.argument("note", required=False)
+@click.option("--tier", "tiers", multiple=True, metavar="NAME", help=f"Only these tiers: {', '.join(_TIERS)}.")
+def twins_command(call: Call, note: str | None, tiers: tuple[str, ...]) -> None:
+    """List copies and possible twins, of the whole vault or of one note."""
+    from vaulttools.config import require_known
+    from vaulttools.index.snapshot import take_snapshot
+    from vaulttools.stages import dedup
+
+    chosen = names(tiers) or list(_TIERS)
+    for tier in chosen:
+        require_known(tier, list(_TIERS), "tier")
+    snapshot = take_snapshot(call.root, call.now, for_reports=False)
+    path = note and snapshot.vault.find(call.relative(note))
+    groups = snapshot.shared(dedup.twin_groups) + (dedup.topic_groups(snapshot) if "topic" in chosen else [])
+    groups = [group for group in groups if group.tier in chosen and (not path or path in (group.keep, *group.copies))]
+    explained = [(group, dedup.explain(snapshot.vault, group)) for group in groups]
+
+    def lines() -> Iterator[str]:
+        for tier, meaning in _TIERS.items():
+            if found := [pair for pair in explained if pair[0].tier == tier]:
+                yield click.style(f"{tier.capitalize()}: {meaning} ({len(found):,})", bold=True)
+            for group, why in found:
+                yield f"  {group.keep}"
+                yield from (f"    {'=' if tier == 'identical' else '~'} {copy}" for copy in group.copies[:_MAX_COPIES])
+                if len(group.copies) > _MAX_COPIES:
+                    yield f"    …and {len(group.copies) - _MAX_COPIES:,} more"
+                yield "" if tier == "identical" else click.style(f"    {why}\n", dim=True)
+        yield "To see what a merge would do: memory merge COPY INTO --dry-run" if groups else "No twins were found."
+
+    data = [
+        {"tier": g.tier, "keep": g.keep, "copies": g.copies, "share": g.share, "reason": why} for g, why in explained
+    ]
+    call.reply({"groups": data}, lines())
+
+
+@command("merge", 'memory merge "Kiln 1" Kiln')
+@click.argument("copy")
+@click.argument("into")
+@dry_run_option
+def merge_command(call: Call, copy: str, into: str, dry_run: bool) -> int:
+    """Merge one note into another, deleting nothing.
+
+    INTO gains the text, tags, aliases and properties that only COPY has. COPY stays, marked as superseded.
+    """
+    from vaulttools.cli.outcome import carry_out, owners_word
+    from vaulttools.stages.dedup import merge_proposal
+
+    def plan(snapshot: "Snapshot") -> list["Proposal"]:
+        paths = [snapshot.vault.find(call.relative(name)) for name in (copy, into)]
+        _require_mergeable(snapshot, *paths)
+        proposal = merge_proposal(snapshot, *paths)
+        return [owners_word("merge", f"{proposal.title}. {proposal.reason}", paths, proposal.operations)]
+
+    return carry_out(call, plan, dry_run=dry_run)
+
+
+def _require_mergeable(snapshot: "Snapshot", copy: str, keep: str) -> None:
+    from vaulttools.vault.note import is_markdown
+
+    vault = snapshot.vault
+    if copy == keep:
+        raise VaultError(f"{copy} cannot be merged into itself")
+    for path in (copy, keep):
+        if not is_markdown(path) or path not in vault.notes:
+            raise VaultError(f"{path} is not a note")
+        if cause := vault.notes[path].unreadable:
+            raise VaultError(f"{path} cannot be read: {cause}")
+        if problem := vault.notes[path].bad_properties:
+            raise VaultError(f"The properties of {path} do not parse: {problem.message}")
+        if path in vault.successors:
+            raise VaultError(f"{path} is already superseded by {vault.successors[path][0]}")
+    if copy in vault.private and keep not in vault.private:
+        raise VaultError(f"git ignores {copy} but not {keep}, so a merge would put private text into git")

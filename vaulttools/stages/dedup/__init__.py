@@ -1,0 +1,88 @@
+"""Dedup: proposes to merge copies, and shows possible twins and contradictions."""
+
+from collections.abc import Collection, Iterator
+from itertools import islice
+
+from vaulttools.index.snapshot import Snapshot
+from vaulttools.proposals.outcomes import StaleError
+from vaulttools.proposals.proposal import Proposal
+from vaulttools.proposals.queue import Attention, is_answered
+from vaulttools.stages import StageResult
+from vaulttools.stages.dedup import identity
+from vaulttools.stages.dedup.contradictions import Contradiction, find_contradictions
+from vaulttools.stages.dedup.differences import Text, compare, describe, labels_for, short
+from vaulttools.stages.dedup.groups import COPY_TIERS, Group, twin_groups
+from vaulttools.stages.dedup.merge import merge_proposal
+from vaulttools.vault.vault import Vault
+
+__all__ = ["Group", "explain", "merge_proposal", "propose_for", "run", "topic_groups", "twin_groups"]
+
+TWINS, CONTRADICTIONS = "Possible twins", "Possible contradictions"
+_SAME_TOPIC = 0.92
+_MAX_SHOWN = 25
+
+
+def run(snapshot: Snapshot) -> StageResult:
+    vault = snapshot.vault
+    groups = snapshot.shared(twin_groups)
+    copies = {copy for group in groups if group.tier in COPY_TIERS for copy in group.copies}
+    possible = [group for group in groups if group.tier == "overlap"] + topic_groups(snapshot)
+    unknown = [group for group in possible if not _are_linked(vault, group)]
+    attention = [Attention(TWINS, [g.keep, *g.copies], explain(vault, g)) for g in unknown[:_MAX_SHOWN]]
+    attention += [_shown(found) for found in find_contradictions(snapshot) if copies.isdisjoint(found.paths)]
+    # Enough for the queue to have a choice, however many copies there are.
+    proposals = list(islice(_merges(snapshot, vault.subjects), 4 * vault.config.dream.stage_cap))
+    return StageResult(proposals=proposals, attention=attention, meters={"twins": len(copies)})
+
+
+def propose_for(snapshot: Snapshot, paths: Collection[str]) -> list[Proposal]:
+    """The merges that any of these notes is part of."""
+    return list(islice(_merges(snapshot, set(paths)), snapshot.vault.config.dream.stage_cap))
+
+
+def _merges(snapshot: Snapshot, paths: Collection[str]) -> Iterator[Proposal]:
+    """The inbox stage proposes those of the inbox."""
+    vault = snapshot.vault
+    for group in snapshot.shared(twin_groups):
+        for copy in group.copies if group.tier in COPY_TIERS else ():
+            is_asked = copy in paths or group.keep in paths
+            if is_asked and not vault.in_inbox(copy) and not vault.why_protected(vault.notes[copy]):
+                try:
+                    proposal = merge_proposal(snapshot, copy, group.keep)
+                except StaleError:
+                    continue
+                if not is_answered(proposal, snapshot):
+                    yield proposal
+
+
+def topic_groups(snapshot: Snapshot) -> list[Group]:
+    return []
+
+
+def explain(vault: Vault, group: Group) -> str:
+    """Why they are listed, and how the first copy differs from the kept note."""
+    keep, copy = group.keep, group.copies[0]
+    labels = labels_for(keep, copy)
+    texts = Text(vault, keep), Text(vault, copy)
+    if texts[0].flat == texts[1].flat:
+        parts = ["The same text."]
+    elif group.tier == "topic":
+        parts = ["They seem to say the same in other words."]
+    else:
+        parts = [f"They share {group.share:.0%} of the shorter note's own text."]
+    notes = vault.notes[keep], vault.notes[copy]
+    for key in identity.conflicts(*notes)[:2]:
+        values = [short(str(note.get(key)), 60) for note in notes]
+        parts.append(f"{key} is “{values[0]}” in {labels[0]} and “{values[1]}” in {labels[1]}.")
+    return " ".join([*parts, *describe(compare(*texts), keep, copy)])
+
+
+def _are_linked(vault: Vault, group: Group) -> bool:
+    """An owner who has linked two notes knows of both."""
+    backlinks = vault.backlinks
+    return all(group.keep in backlinks.get(copy, ()) or copy in backlinks.get(group.keep, ()) for copy in group.copies)
+
+
+def _shown(found: Contradiction) -> Attention:
+    ours, theirs = (short(statement, 300) for statement in found.statements)
+    return Attention(CONTRADICTIONS, list(found.paths), f"They differ in {found.differing}: “{ours}” and “{theirs}”")

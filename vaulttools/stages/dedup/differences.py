@@ -1,0 +1,115 @@
+"""How the texts of two notes differ, measured for the tiers and put into words for the owner."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from rapidfuzz import fuzz, process
+from rapidfuzz.distance import Indel
+
+from vaulttools.stages.dedup.prints import squeezed
+from vaulttools.stages.dedup.statements import sentences
+from vaulttools.vault.note import title_of
+from vaulttools.vault.prose import prose_spans
+from vaulttools.vault.vault import Vault
+from vaulttools.vault.words import body_text, words
+
+_ALIKE = 70  # Of 100, for two sentences to be versions of one.
+_MAX_SENTENCES = 200  # Past so many differences, no versions are looked for.
+_UNFILLED = re.compile(rb"(?m)^[ \t>]*[-*+] \[ \].*|^.*[:?][*_ \t]*\r?$")
+
+
+class Text:
+    """A note's body, read once and taken apart as far as is asked."""
+
+    def __init__(self, vault: Vault, path: str) -> None:
+        self.path = path
+        self.data = vault.read(path)
+
+    @cached_property
+    def flat(self) -> str:
+        return squeezed(body_text(self.data))
+
+    @cached_property
+    def sentences(self) -> dict[str, None]:
+        lines = map(squeezed, body_text(self.data).splitlines())
+        return dict.fromkeys(sentence for line in lines for sentence in sentences(line) if sentence)
+
+    @cached_property
+    def prose(self) -> set[tuple[str, ...]]:
+        """The shingles of what somebody wrote: not headings, code, links, open tasks or a form's questions."""
+        data = _UNFILLED.sub(lambda found: b" " * len(found[0]), self.data)
+        try:
+            found = words(b" ".join(data[start:end] for start, end in prose_spans(self.data)).decode())
+        except UnicodeDecodeError:  # It has been overwritten since the vault was read.
+            return set()
+        return set(zip(found, found[1:], found[2:], strict=False))
+
+    def lacking_in(self, other: "Text") -> list[str]:
+        """Its sentences that the other does not have, wherever the lines are broken."""
+        left = [sentence for sentence in self.sentences if sentence not in other.sentences]
+        return left if len(left) > _MAX_SENTENCES else [sentence for sentence in left if not other.has(sentence)]
+
+    def has(self, passage: str) -> bool:
+        return f" {passage} " in self._padded
+
+    @cached_property
+    def _padded(self) -> str:
+        return f" {self.flat} "
+
+
+class Differences(NamedTuple):
+    changed: list[tuple[str, str]]  # Two versions of a sentence.
+    only_first: list[str]
+    only_second: list[str]
+
+
+def compare(first: Text, second: Text) -> Differences:
+    ours, theirs = first.lacking_in(second), second.lacking_in(first)
+    if max(len(ours), len(theirs)) > _MAX_SENTENCES:
+        return Differences([], ours, theirs)
+    changed, unmatched = [], []
+    for sentence in ours:
+        if best := process.extractOne(
+            sentence[:1000], [s[:1000] for s in theirs], scorer=fuzz.ratio, score_cutoff=_ALIKE
+        ):
+            changed.append((sentence, theirs.pop(best[2])))
+        else:
+            unmatched.append(sentence)
+    return Differences(changed, unmatched, theirs)
+
+
+def describe(differences: Differences, first: str, second: str) -> Iterator[str]:
+    """A sentence on each kind of difference, with its first example."""
+    labels = labels_for(first, second)
+    if changed := differences.changed:
+        more = f", and {len(changed) - 1:,} more such changes" if len(changed) > 1 else ""
+        yield f"{contrast(*changed[0], labels)}{more}."
+    for label, only in zip(labels, differences[1:], strict=True):
+        if only:
+            example = next((sentence for sentence in only if len(sentence) > 30), only[0])
+            yield f"Only {label} has “{short(example)}”" + (f" and {len(only) - 1:,} more." if len(only) > 1 else ".")
+
+
+def labels_for(first: str, second: str) -> tuple[str, str]:
+    return (first, second) if title_of(first) == title_of(second) else (title_of(first), title_of(second))
+
+
+def contrast(ours: str, theirs: str, labels: tuple[str, str]) -> str:
+    """Two versions of a sentence, cut down to the words around what differs."""
+    left, right = ours.split()[:2000], theirs.split()[:2000]
+    edits = [edit for edit in Indel.opcodes(left, right) if edit.tag != "equal"]
+    if edits:
+        ours = _around(left, edits[0].src_start, edits[-1].src_end)
+        theirs = _around(right, edits[0].dest_start, edits[-1].dest_end)
+    return f"{labels[0]} has “{short(ours, 160)}” where {labels[1]} has “{short(theirs, 160)}”"
+
+
+def _around(pieces: list[str], start: int, end: int) -> str:
+    start, end = max(start - 3, 0), end + 3
+    return "…" * bool(start) + " ".join(pieces[start:end]) + "…" * (end < len(pieces))
+
+
+def short(text: str, limit: int = 90) -> str:
+    return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"

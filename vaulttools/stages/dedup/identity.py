@@ -1,0 +1,141 @@
+"""What a note's name and properties say about which thing it stands for."""
+
+import re
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from vaulttools.index.clock import CREATED_KEYS, UPDATED_KEYS
+from vaulttools.index.snapshot import Snapshot
+from vaulttools.vault import roles
+from vaulttools.vault.dates import DAY, parse_date, readings
+from vaulttools.vault.note import Note, title_of, without_md
+from vaulttools.vault.resolve import fold
+
+# What file managers and sync tools add, in the languages that they most often do it in.
+_COPY = r"(?:copy|kopie|copie|copia|cópia|копия|duplicate)"
+_COPY_MARK = re.compile(
+    rf"^{_COPY} (?:of|von|de) |[ _-]+\(?{_COPY}(?:[ _-]*\(?\d+\)?)?\)?$|[ -]*(?:の?コピー|的?副本)(?: ?\d+)?$"
+    r"| ?\(\d{1,3}\)$| \([^()]*conflict[^/]*\)$|\.sync-conflict-[\w-]+$"
+)
+_COUNTER = re.compile(r"(?:[ _]|(?<=\D)-)\d{1,5}$")
+_NAMELESS = frozenset(
+    {
+        "untitled",
+        "new note",
+        "copy",
+        "unbenannt",
+        "sans titre",
+        "sin título",
+        "без названия",
+        "無題のファイル",
+        "未命名",
+        "무제",
+    }
+)
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_LANGUAGE = re.compile(
+    r"(?:^|(?<=[/._ (-]))(?:(?:ar|bn|ca|cs|da|de|el|en|es|fa|fi|fr|he|hi|hu|id|it|ja|ko|nl|no|pl|pt|ro|ru|sk|sv|th|tr"
+    r"|uk|vi|zh)(?:[-_](?:[a-z]{2}|han[st]))?|english|deutsch|german|français|french|español|spanish|japanese|chinese)"
+    r"(?=/|\)?$)"
+)
+
+DATE_KEYS = (CREATED_KEYS | UPDATED_KEYS) - {"date"}  # These are about the file, while `date` is about its subject.
+UPKEEP_KEYS = DATE_KEYS | {"status", "fingerprint", "occurrences", "supersedes", "superseded_by"}
+_NOT_IDENTIFYING = UPKEEP_KEYS | {"tags", "aliases", "cssclasses", "publish", "draft", "related", "pinned"}
+_IDENTIFYING_A_MEMORY = frozenset({"source_url", "project", "scope", "lang", "language"})
+
+
+class Name(NamedTuple):
+    stem: str  # Without what copying adds. Empty for the likes of "Untitled 3".
+    says_copy: bool
+    numbered: bool
+
+    @property
+    def is_plain(self) -> bool:
+        return bool(self.stem) and not self.says_copy and not self.numbered
+
+
+@lru_cache(maxsize=200_000)
+def read_name(title: str) -> Name:
+    stem, marks = _COPY_MARK.subn("", fold(title))
+    counter = _COUNTER.search(stem)
+    if counter and readings(stem) and not readings(stem[: counter.start()]):
+        counter = None  # It is the end of a date.
+    stem = " ".join(stem[: counter.start() if counter else None].replace("_", " ").replace("-", " ").split())
+    return Name("" if stem in _NAMELESS else stem, bool(marks), bool(counter))
+
+
+def name(path: str) -> Name:
+    return read_name(title_of(path))
+
+
+def names_agree(first: str, second: str) -> bool:
+    stems = name(first).stem, name(second).stem
+    return stems[0] == stems[1] or not all(stems)
+
+
+def occasion(note: Note, *, years: bool = True) -> str:
+    """The day or period that a note is named for. Notes for two occasions are not twins, whatever they say."""
+    if roles.is_dated(note) and not roles.is_memory(note):
+        days = readings(note.title) or readings("/".join(note.path.split("/")[-3:]))
+        return str(days or name(note.path).stem)
+    return " ".join(_YEAR.findall(note.title)) if years and name(note.path).stem and not roles.is_memory(note) else ""
+
+
+def language(note: Note) -> str:
+    """As a property, a folder (`de/`) or the end of the name (`Guide.de`, `Guide (German)`) gives it."""
+    return note.text_property("lang", "language") or " ".join(_LANGUAGE.findall(without_md(fold(note.path))))
+
+
+def are_apart(first: Note, second: Note) -> bool:
+    """Whether they are for different occasions or in different languages."""
+    occasions = occasion(first), occasion(second)
+    if all(occasions) and occasions[0] != occasions[1]:
+        return True
+    languages = language(first), language(second)
+    unmarked = {re.sub(r"\W", "", _LANGUAGE.sub("", without_md(fold(note.path)))) for note in (first, second)}
+    return languages[0] != languages[1] and (all(languages) or len(unmarked) == 1)
+
+
+def conflicts(first: Note, second: Note) -> list[str]:
+    """The properties that both have, with values that make them notes on different things."""
+    both_memories = roles.is_memory(first) and roles.is_memory(second)
+    return [
+        key
+        for key in map(str.lower, first.properties)
+        if (key in _IDENTIFYING_A_MEMORY if both_memories else key not in _NOT_IDENTIFYING)
+        and (ours := _values(key, first.get(key)))
+        and (theirs := _values(key, second.get(key)))
+        and ours.isdisjoint(theirs)
+    ]
+
+
+def _values(key: str, value: Any) -> set[object]:
+    items = [item for item in (value if isinstance(value, list) else [value]) if item not in (None, "")]
+    if key == "title":
+        return {read_name(str(item)).stem for item in items}
+    return {(key == "date" and parse_date(item)) or fold(str(item)).strip("[]/ ") for item in items}
+
+
+def originals_first(snapshot: Snapshot, paths: list[str]) -> list[str]:
+    """The note to keep comes first: one that is filed, in view and properly named, and then the earliest."""
+    vault = snapshot.vault
+    # A file's time is that of its last edit, so without git or a property the name is the better witness.
+    dates_known = snapshot.repo or all(CREATED_KEYS & set(map(str.lower, vault.notes[p].properties)) for p in paths)
+
+    def rank(path: str) -> tuple[object, ...]:
+        note, named, created = vault.notes[path], name(path), snapshot.clock.created(path)
+        return (
+            vault.in_inbox(path),
+            roles.is_archived(path) or roles.is_shelved(path),
+            not roles.is_pinned(note),
+            named.says_copy or not named.stem,
+            created // DAY if dates_known else 0,
+            named.numbered,
+            -len(vault.backlinks.get(path, ())),
+            created // DAY,
+            len(path),
+            path,
+        )
+
+    return sorted(paths, key=rank)
