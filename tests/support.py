@@ -49,7 +49,7 @@ class Folder:
         """Run `memory` as a process, and require one of these exit statuses and no traceback."""
         command = [*MEMORY, *map(str, args), "--vault", str(self.root)]
         done = subprocess.run(command, input=stdin, capture_output=True, encoding="utf-8", check=False)
-        assert "Traceback" not in done.stderr, done.stderr
+        assert "Traceback" not in done.stderr and "fault in vaulttools" not in done.stderr, done.stderr
         assert done.returncode in ((status,) if isinstance(status, int) else status), done.stdout + done.stderr
         return done
 

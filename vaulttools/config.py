@@ -55,13 +55,16 @@ class Apply(Section, frozen=True):
 
 
 class Job(Section, frozen=True):
-    schedule: Annotated[str, Meta(description="When the job runs. Empty keeps the manifest's schedule.")] = ""
+    schedule: Annotated[
+        str, Meta(description="A time of day (03:30), five cron fields, or `off`. Empty keeps the default.")
+    ] = ""
     budget_seconds: Annotated[int, Meta(ge=0, description="When it is stopped. 0 keeps the manifest's budget.")] = 0
 
 
 class Jobs(Section, frozen=True):
     dream: Job = Job()
     inbox: Job = Job()
+    watcher: Job = Job()
 
 
 class Config(Section, frozen=True):

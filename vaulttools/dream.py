@@ -9,7 +9,7 @@ from pathlib import Path
 from vaulttools import journal
 from vaulttools.config import require_known
 from vaulttools.disk import REPORTS, inside, locked, sweep_scratch_files
-from vaulttools.errors import VaultError
+from vaulttools.errors import VaultError, describe
 from vaulttools.index.snapshot import Snapshot, take_snapshot
 from vaulttools.proposals import guards, transaction
 from vaulttools.proposals.proposal import Fold
@@ -83,8 +83,7 @@ def _reporting_failure(night: Night, what: str) -> Iterator[None]:
     except Exception as error:
         if os.environ.get("VAULTTOOLS_DEBUG"):
             raise
-        cause = str(error) if isinstance(error, VaultError | OSError) else f"{type(error).__name__}: {error}"
-        night.failures.append(f"{what} failed: {cause}")
+        night.failures.append(f"{what} failed: {describe(error)}")
 
 
 def _record_what_happened(snapshot: Snapshot) -> Snapshot:

@@ -79,18 +79,25 @@ def note_key(path: str) -> str:
     return short_hash(unicodedata.normalize("NFC", path))[:12]
 
 
+_DECODER = msgspec.json.Decoder(AnyEvent)
+
+
+def decode_line(line: bytes) -> AnyEvent | None:
+    """None if the line is damaged, or in a newer format."""
+    try:
+        event: AnyEvent = _DECODER.decode(line.removeprefix(b"\xef\xbb\xbf"))
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        return None
+    return event if event.v <= FORMAT else None
+
+
 def read_journal(root: Path) -> Journal:
-    decode = msgspec.json.Decoder(AnyEvent).decode
     timed: list[tuple[float, AnyEvent]] = []
     damaged = []
     for path in sorted(filter(Path.is_file, (root / JOURNAL).glob("*.jsonl"))):
         latest = 0.0
-        for number, line in enumerate(path.read_bytes().removeprefix(b"\xef\xbb\xbf").splitlines(), 1):
-            try:
-                event = decode(line)
-            except (msgspec.DecodeError, UnicodeDecodeError):
-                event = None
-            if event and event.v <= FORMAT:
+        for number, line in enumerate(path.read_bytes().splitlines(), 1):
+            if event := decode_line(line):
                 latest = max(latest, event.time)  # A device's own order holds even if its clock was set back.
                 timed.append((latest, event))
             elif line.strip():

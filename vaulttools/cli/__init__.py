@@ -8,7 +8,7 @@ from importlib import import_module
 import click
 
 from vaulttools import __version__
-from vaulttools.errors import VaultError
+from vaulttools.errors import describe
 
 # For each task, its commands and the modules of this package that hold them.
 COMMANDS = {
@@ -63,14 +63,12 @@ def memory() -> None:
 def main() -> None:
     # Most of what a command allocates lives until it ends, so frequent collection only costs time.
     gc.set_threshold(1_000_000)
-    for stream in (sys.stdout, sys.stderr):
+    for stream in filter(None, (sys.stdout, sys.stderr)):  # Under pythonw.exe there are none.
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     try:
         memory(windows_expand_args=False)
-    except (VaultError, OSError) as error:
+    except Exception as error:
         if os.environ.get("VAULTTOOLS_DEBUG"):
             raise
-        has_file = isinstance(error, OSError) and error.filename
-        cause = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and has_file else error
-        click.echo(f"memory: {cause}", err=True)
+        click.echo(f"memory: {describe(error)}", err=True)
         sys.exit(2)

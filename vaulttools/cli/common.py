@@ -49,14 +49,19 @@ def say(text: str, *, err: bool = False) -> None:
 
 
 def command(
-    name: str, example: str, group: click.Group | None = None
+    name: str, example: str, group: click.Group | None = None, *, needs_vault: bool = True
 ) -> Callable[[Callable[..., int | None]], click.Command]:
     """Make a command of a function that takes a Call first, and may return an exit status."""
 
     def decorate(function: Callable[..., int | None]) -> click.Command:
         @functools.wraps(function)
         def run(vault: str | None, as_json: bool, **options: Any) -> None:
-            root = find_vault(vault)
+            try:
+                root = find_vault(vault)
+            except VaultError:
+                if needs_vault:
+                    raise
+                root = Path(vault or ".").expanduser().resolve()
             if os.path.exists(root / LOCAL / "pending"):
                 from vaulttools.proposals.transaction import recover
 

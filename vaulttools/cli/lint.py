@@ -73,7 +73,7 @@ def lint_command(
     return int(any(finding.severity in failing for finding in findings))
 
 
-@command("rules", "memory rules dead-anchor")
+@command("rules", "memory rules dead-anchor", needs_vault=False)
 @click.argument("name", required=False)
 def rules_command(call: Call, name: str | None) -> None:
     """List the lint rules, or explain one."""

@@ -44,7 +44,7 @@ def per_file(
 
         errors: dict[str, OSError] = {}
         unsaved: list[Row] = []
-        changed = _batches({path: stat for path, stat in files.items() if path not in values})
+        changed = batches({path: stat for path, stat in files.items() if path not in values})
         for rows, failures in map_batches(partial(_compute_batch, str(root), compute), changed):
             values.update((path, decode(blob)) for path, _, blob in rows)
             errors |= failures
@@ -57,16 +57,16 @@ def per_file(
     return with_database(root, name, work)
 
 
-def _batches(files: dict[str, FileStat]) -> list[list[tuple[str, int]]]:
-    batches: list[list[tuple[str, int]]] = []
+def batches(files: dict[str, FileStat]) -> list[list[tuple[str, int]]]:
+    made: list[list[tuple[str, int]]] = []
     room = 0
     for path, stat in files.items():
         if room <= 0:
-            batches.append([])
+            made.append([])
             room = _BATCH_BYTES
-        batches[-1].append((path, stat.stamp))
+        made[-1].append((path, stat.stamp))
         room -= stat.size + 500
-    return batches
+    return made
 
 
 def _compute_batch(

@@ -76,11 +76,13 @@ class Draft:
     def note(self, file: str) -> Note:
         return read_note(self.place(file), self.read(file))
 
-    def write(self, file: str, data: bytes) -> None:
-        before = read_note(file, self.read(file))
-        if reason := self.vault.why_protected(before):
+    def editable(self, file: str) -> bytes:
+        if reason := self.vault.why_protected(read_note(file, self.read(file))):
             raise StaleError(f"{file} would have to be edited, and {reason}")
-        after = read_note(file, data)
+        return self.read(file)
+
+    def write(self, file: str, data: bytes) -> None:
+        before, after = read_note(file, self.editable(file)), read_note(file, data)
         if after.unreadable or not set(before.block_ids) <= set(after.block_ids):
             raise StaleError(f"the edit would damage {file}")
         self.contents[file] = data

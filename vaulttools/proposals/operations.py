@@ -21,7 +21,7 @@ class Step(msgspec.Struct, frozen=True, tag_field="op", tag=True):
     path: str  # The file that it is about.
 
     def edit(self, draft: Draft, change: Callable[[bytes], bytes]) -> None:
-        data = draft.read(self.path)
+        data = draft.editable(self.path)
         try:
             edited = change(data)
         except StaleError as error:
@@ -89,7 +89,7 @@ class Retarget(Step, frozen=True):
             raise StaleError(f"{self.target} has no heading {self.anchor} now")
         written = split_anchor(self.link)[0]
         spelled: str | None = written
-        if self.anchor is None:
+        if not self.anchor:
             style = style_of(written, draft.vault.obsidian)
             spelled = spell_path(draft.resolver, target, note.path, style, keep_md=is_markdown(written))
         if spelled is None:

@@ -20,7 +20,11 @@ def set_property(data: bytes, key: str, value: Value) -> bytes:
     if not entry:
         edited = _add_entry(data, yaml_entry(key, value))
     elif isinstance(value, list) or entry[2].strip():
-        edited = splice(data, [(entry.start(1), entry.end(), _lines(data, yaml_entry("k", value)[2:-1]))])
+        comment = _ONE_LINE_VALUE.sub(b"", entry[1], count=1).decode() if b"#" in entry[1] else ""
+        first_line, newline, more_lines = yaml_entry("k", value)[2:-1].partition("\n")
+        edited = splice(
+            data, [(entry.start(1), entry.end(), _lines(data, first_line + comment + newline + more_lines))]
+        )
     else:
         old = _ONE_LINE_VALUE.match(data, entry.start(1))
         assert old

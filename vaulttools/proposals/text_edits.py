@@ -51,7 +51,7 @@ def append_paragraph(data: bytes, text: str) -> bytes:
     edited = before + gap + block + (newline * 2 if after else newline if ends_in_newline else b"") + after
     # A word in the same place shows whether the text would fall into something left open.
     probe = scan_body(before + gap + b"word" + newline)
-    if probe.is_hidden(len(before + gap) - probe.base):
+    if probe.ends_in_math or probe.is_hidden(len(before + gap) - probe.base):
         raise StaleError("it ends inside code, math or HTML that is never closed")
     return edited
 

@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from vaulttools.vault.note import title_of, without_md
 
-_SPECIAL = re.compile(r"[\\`*\[\]<>#|$%~^&]|(?<![^\W_])_|_(?![^\W_])|=(?==)|:(?=:|//)")
+_SPECIAL = re.compile(r"[\\`*\[\]<>#|$~^&]|%(?=%)|(?<=%)%|(?<![^\W_])_|_(?![^\W_])|=(?==)|:(?=:|//)")
 
 
 def text(words: str) -> str:

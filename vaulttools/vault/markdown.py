@@ -30,22 +30,10 @@ _HTML_PATH = re.compile(rb"""\b(?:src|href|poster|data)\s*=\s*(?:"([^":]+)"|'([^
 class Body:
     """One pass over Markdown. `base` and `first_line` say where in its file the text starts."""
 
-    __slots__ = (
-        "base",
-        "block_ids",
-        "breaks",
-        "comment_marks",
-        "data",
-        "headings",
-        "hidden",
-        "links",
-        "references",
-        "tags",
-    )
-
     def __init__(self, data: bytes, base: int = 0, first_line: int = 1) -> None:
         self.data = data
         self.base = base
+        self.ends_in_math = False
         self.hidden: list[int] = []  # Starts and ends, in turn, of code, math and HTML.
         self.breaks: set[int] = set()  # Line ends after which the paragraph goes on.
         self.headings: list[Heading] = []
@@ -145,6 +133,7 @@ class Body:
     def _hide_math_blocks(self) -> None:
         """Obsidian's `$$` blocks may hold blank lines and list markers, which end pyromark's."""
         fences = [m for m in re.finditer(rb"(?m)^[ \t>]*(\$\$)[ \t\r]*$", self.data) if not self.is_hidden(m.start(1))]
+        self.ends_in_math = len(fences) % 2 == 1
         for opening, closing in zip(fences[::2], fences[1::2], strict=False):
             first, last = bisect_right(self.hidden, opening.start(1)), bisect_right(self.hidden, closing.start(1))
             self.hidden[first:last] = opening.start(1), closing.end(1)

@@ -7,7 +7,7 @@ from vaulttools.vault.dates import readings
 from vaulttools.vault.note import Note
 
 SHELF, ARCHIVE, INBOX, ALWAYS_LOAD = "_shelf", "_archive", "_inbox", "_always-load"
-MEMORY_STATUSES = frozenset({"inbox", "unfiled", "active", "superseded", "expired"})
+MEMORY_STATUSES = frozenset({"inbox", "unfiled", "active", "superseded", "expired", "quarantined"})
 
 _INBOX_NAME = re.compile(r"(?i)[\W\d_]*inbox[\W_]*")
 _PERIOD = re.compile(r"(?<!\d)(?:19|20)\d\d[-_ .]?(?:[WwQq]\d\d?|[01]\d)(?!\d)|^(?:19|20)\d\d$")
@@ -64,7 +64,7 @@ def is_memory(note: Note) -> bool:
 
 
 def is_retired(note: Note) -> bool:
-    return note.status in ("superseded", "expired") or bool(note.get("superseded_by"))
+    return note.status in ("superseded", "expired", "quarantined") or bool(note.get("superseded_by"))
 
 
 def belongs_to_plugin(note: Note) -> bool:

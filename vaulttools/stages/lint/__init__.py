@@ -6,6 +6,7 @@ from collections.abc import Collection
 from vaulttools.config import require_known
 from vaulttools.index.snapshot import Snapshot
 from vaulttools.proposals.proposal import Proposal
+from vaulttools.proposals.queue import is_answered
 from vaulttools.stages import Finding, StageResult
 from vaulttools.stages.lint import files, links, properties, succession
 from vaulttools.stages.lint.context import Context, Rule
@@ -69,7 +70,7 @@ def run(snapshot: Snapshot) -> StageResult:
     findings = lint(snapshot)
     damaged = damaged_links(findings)
     scores = [quality.score for quality in quality_scores(snapshot, damaged).values()]
-    proposals = [p for p in repairs(findings) if not snapshot.answer(p.kind, p.paths, p.detail) or not p.safe]
+    proposals = [p for p in repairs(findings) if not is_answered(p, snapshot)]
     return StageResult(
         findings=findings,
         proposals=[p for p in proposals if not p.safe] + [p for p in proposals if p.safe][:_SAFE_REPAIRS_A_NIGHT],

@@ -10,6 +10,7 @@ from vaulttools.stages.lint.context import Context, Fault
 from vaulttools.vault.anchors import anchor_for
 from vaulttools.vault.note import Link, Note, title_of, without_md
 from vaulttools.vault.resolve import fold, split_anchor
+from vaulttools.vault.vault import Vault
 
 
 def broken_link(context: Context) -> Iterator[Fault]:
@@ -48,28 +49,40 @@ def wanted_note(context: Context) -> Iterator[Fault]:
 def dead_anchor(context: Context) -> Iterator[Fault]:
     """A link opens its note, but the heading or block that it names is not there.
 
-    Where one heading differs from the anchor only in punctuation, as with `#web-style-slugs`, a repair is proposed.
+    A repair is proposed where one heading differs only in punctuation (`#web-style-slugs`), where one has grown
+    longer, or where the section has become a note of its own that the old note links to.
     """
     vault = context.vault
     for path, link, found in context.suspect_links:
         if found.path and found.anchor and not vault.anchor_ok(found):
             what = "block" if found.anchor.startswith(("^", "[^")) else "heading"
             message = f"{'This note' if found.path == path else found.path} has no {what} “{found.anchor}”"
-            if heading := _same_letters(vault.notes[found.path], found.anchor):
+            repair = None
+            if heading := _renamed_heading(vault.notes[found.path], found.anchor):
+                message += f"; it has “{heading}”"
                 step = Retarget(path, link.target, found.path, found.path, anchor_for(heading), keep_words=False)
-                title = f"Point the link “{link.target}” in {title_of(path)} at the heading “{heading}”"
-                yield Fault(
-                    path, link.line, f"{message}; it has “{heading}”", _repair("anchor", title, message, 0.9, step)
+                repair = _repair("anchor", f"the heading “{heading}”", message, 0.8, step)
+            elif (note := _split_off(vault, found.path, found.anchor)) and note != path:
+                message += f", but links to the note {note}"
+                repair = _repair(
+                    "anchor", title_of(note), message, 0.75, Retarget(path, link.target, note, found.path, "")
                 )
-            else:
-                yield Fault(path, link.line, message)
+            yield Fault(path, link.line, message, repair)
 
 
 def ambiguous_link(context: Context) -> Iterator[Fault]:
-    """A link matches several files equally well, so which one opens depends on the machine."""
+    """A link may not open the file that was meant.
+
+    Either several files match equally well, and which one opens depends on the machine; or Obsidian, which ignores
+    case, prefers another file to the one that is spelled just like the link. The repair for that is unsafe.
+    """
     for path, link, found in context.suspect_links:
         if found.rivals and (rivals := [rival for rival in found.rivals if rival not in context.vault.private]):
             yield Fault(path, link.line, f"“{link.target}” may open {found.path} or {rivals[0]}")
+        elif found.miscased and (meant := _spelled_like(context.vault, link)) and meant != path:
+            message = f"“{link.target}” opens {found.path}, though it is spelled like {meant}"
+            step = Retarget(path, link.target, meant, found.path)
+            yield Fault(path, link.line, message, _repair("repair", meant, message, 0.7, step))
 
 
 def miscased_link(context: Context) -> Iterator[Fault]:
@@ -79,11 +92,10 @@ def miscased_link(context: Context) -> Iterator[Fault]:
     shows the same words.
     """
     for path, link, found in context.suspect_links:
-        if found.path and found.miscased and not found.rivals:
+        if found.path and found.miscased and not found.rivals and not _spelled_like(context.vault, link):
             message = f"“{split_anchor(link.target)[0]}” has other capitals than {found.path}"
-            title = f"Match the capitals of the link “{link.target}” in {title_of(path)} to its file"
             step = Retarget(path, link.target, found.path, found.path)
-            yield Fault(path, link.line, message, _repair("case", title, message, 1.0, step))
+            yield Fault(path, link.line, message, _repair("case", title_of(found.path), message, 0.5, step))
 
 
 def _unresolved(context: Context, verdict: str) -> Iterator[Fault]:
@@ -91,18 +103,17 @@ def _unresolved(context: Context, verdict: str) -> Iterator[Fault]:
         if diagnosis.verdict == verdict:
             message = f"“{link.target}” leads nowhere: {diagnosis.cause}"
             repair = None
-            if diagnosis.meant:
+            if diagnosis.meant and diagnosis.meant != path:
                 step = Retarget(path, link.target, diagnosis.meant, keep_words=diagnosis.keep_words)
-                title = f"Point the link “{link.target}” in {title_of(path)} at {title_of(diagnosis.meant)}"
-                repair = _repair("repair", title, message, diagnosis.confidence, step)
+                repair = _repair("repair", title_of(diagnosis.meant), message, diagnosis.confidence, step)
             yield Fault(path, link.line, message, repair)
 
 
-def _repair(kind: str, title: str, reason: str, confidence: float, step: Retarget) -> Proposal:
+def _repair(kind: str, destination: str, reason: str, confidence: float, step: Retarget) -> Proposal:
     return Proposal(
         stage="lint",
         kind=kind,
-        title=title,
+        title=f"In {title_of(step.path)}, point the link “{step.link}” at {destination}",
         reason=reason,
         confidence=confidence,
         paths=list(dict.fromkeys([step.path, step.target])),
@@ -112,10 +123,28 @@ def _repair(kind: str, title: str, reason: str, confidence: float, step: Retarge
     )
 
 
-def _same_letters(note: Note, anchor: str) -> str | None:
-    def letters(text: str) -> str:
-        return re.sub(r"[\W_]", "", fold(text))
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]", "", fold(text))
 
-    wanted = "" if anchor.startswith(("^", "[^")) or "#" in anchor else letters(anchor)
-    headings = {heading.text for heading in note.headings if wanted and letters(heading.text) == wanted}
+
+def _renamed_heading(note: Note, anchor: str) -> str | None:
+    wanted = _letters(anchor)
+    if not wanted or anchor.startswith(("^", "[^")) or "#" in anchor:
+        return None
+    headings = {heading.text for heading in note.headings if _letters(heading.text) == wanted}
+    if not headings and len(wanted) >= 8:
+        headings = {heading.text for heading in note.headings if _letters(heading.text).startswith(wanted)}
     return headings.pop() if len(headings) == 1 else None
+
+
+def _split_off(vault: Vault, path: str, anchor: str) -> str | None:
+    named = set(vault.resolver.named(f"{anchor}.md")) & vault.subjects.keys() - {path}
+    linked = named & {found.path for found in vault.resolutions[path]}
+    return linked.pop() if len(linked) == 1 else None
+
+
+def _spelled_like(vault: Vault, link: Link) -> str | None:
+    """The one namesake whose capitals a bare link has."""
+    name = without_md(split_anchor(link.target)[0])
+    alike = [path for path in vault.resolver.named(f"{name}.md") if title_of(path) == name]
+    return alike[0] if len(alike) == 1 and alike[0] not in vault.private else None

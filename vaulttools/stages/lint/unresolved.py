@@ -14,6 +14,7 @@ ATTACHMENT = re.compile(
     r"(?i)\.(png|jpe?g|gif|svg|webp|avif|bmp|heic|pdf|mp[34]|m4a|wav|ogg|ogv|flac|3gp|webm|mov|mkv|canvas|base"
     r"|excalidraw|csv|zip|epub|docx?|xlsx?|pptx?)$"
 )
+_PLACEHOLDER = re.compile(r"\{\{|<%|\*\.\w+$|^<.*>$")  # From a template, or an example such as *.png.
 _WEB_ADDRESS = re.compile(r"(?i)www\.|[\w.-]+\.(com|org|net|io|edu|gov|dev)(/|$)")
 _SEPARATORS = re.compile("%20|[\\s_.,'’\u0300-\u036f-]")
 
@@ -39,7 +40,7 @@ class Diagnostician:
 
     def diagnose(self, source: str, link: Link) -> Diagnosis:
         written = split_anchor(tidy(link.target))[0]
-        if "{{" in written or "<%" in written:
+        if _PLACEHOLDER.search(written):
             return Diagnosis("placeholder")
         known = self._from_history(source, written) or self._from_names(written)
         if ATTACHMENT.search(written):

@@ -1,0 +1,144 @@
+"""Git as it is found."""
+
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from support import Folder
+
+from vaulttools.dream import dream
+
+FILES = {"A.md": "one\n[[wrong/Kiln]]\n", "Kiln.md": "text\n"}
+REPAIRED = "one\n[[Kiln|wrong/Kiln]]\n"
+
+
+def night(vault):
+    result = dream(vault.root, time.time(), only=["lint"], embed=False)
+    assert result.failures == [] and result.proposals
+    return result
+
+
+def test_the_cycle_changes_no_note_nor_head_nor_the_index(make_vault):
+    vault = make_vault(FILES | {"B.md": "[[wrong/Kiln]]"}, git=True)
+    vault.write({"B.md": "[[wrong/Kiln]] uncommitted"})
+
+    def state():
+        return vault.files(), vault.git("rev-parse", "HEAD"), (vault.root / ".git/index").read_bytes()
+
+    before = state()
+    result = night(vault)
+
+    assert state() == before
+    assert vault.git("diff", "--name-only", "HEAD...dream").split() == ["A.md"]
+    assert "lacks 1 of the proposals" in result.branch.notice
+    assert "uncommitted" in vault.ask("diff")["diff"]
+
+
+def test_diff_is_a_patch_that_gives_the_branch(make_vault):
+    vault = make_vault(FILES, git=True)
+    night(vault)
+
+    subprocess.run(["git", "apply"], cwd=vault.root, input=vault.ask("diff")["diff"].encode(), check=True)
+
+    assert vault.git("diff", "dream", "--", "A.md") == "" and vault.read("A.md") == REPAIRED
+
+
+def test_no_commits_yet(make_vault):
+    vault = make_vault(FILES)
+    vault.git("init", "-q")
+
+    assert "no commit yet" in night(vault).branch.notice
+
+
+def test_no_identity_and_a_detached_head(make_vault):
+    vault = make_vault(FILES, git=True)
+    Path(os.environ["GIT_CONFIG_GLOBAL"]).write_text("[user]\nuseConfigOnly = true\n")
+    vault.git("checkout", "-q", "--detach")
+
+    night(vault)
+    assert vault.git("show", "dream:A.md") == REPAIRED
+    vault.run("apply", "--all", "--commit", status=0)
+    assert vault.git("show", "HEAD:A.md") == REPAIRED
+
+
+def test_a_vault_in_a_subfolder_of_a_worktree(make_vault, tmp_path):
+    repo = make_vault({f"my notes/{name}": text for name, text in FILES.items()} | {"Kiln.md": "other"}, git=True)
+    repo.git("worktree", "add", "-q", str(tmp_path / "tree"))
+    vault = Folder((tmp_path / "tree/my notes").resolve())
+
+    night(vault)
+    assert repo.git("show", "dream:my notes/A.md") == REPAIRED
+    vault.run("apply", "--all", "--commit", status=0)
+    assert (vault.git("show", "HEAD:my notes/A.md"), vault.git("status", "-s", "-uno")) == (REPAIRED, "")
+
+
+def test_autocrlf(make_vault):
+    vault = make_vault({name: text.replace("\n", "\r\n") for name, text in FILES.items()})
+    vault.git("init", "-q")
+    vault.git("config", "core.autocrlf", "true")
+    vault.commit()
+
+    night(vault)
+    assert vault.git("diff", "--numstat", "HEAD...dream") == "1\t1\tA.md\n"
+    vault.git("merge", "-q", "dream")
+    assert vault.read("A.md") == REPAIRED.replace("\n", "\r\n")
+
+
+def test_a_merge_under_way_and_a_held_index_lock(make_vault):
+    vault = make_vault(FILES, git=True)
+    vault.git("checkout", "-qb", "side")
+    vault.write({"Side.md": "x"})
+    vault.commit()
+    vault.git("checkout", "-q", "main")
+    vault.git("merge", "--no-ff", "--no-commit", "side")
+    vault.write({".git/index.lock": ""})
+
+    assert night(vault).branch.commits == 1
+    assert "merge under way" in vault.run("apply", "--all", "--commit", status=2).stderr
+    assert vault.read("A.md") == FILES["A.md"]
+
+
+@pytest.mark.parametrize("use", ["checked out", "committed to", "made"])
+def test_the_owners_dream_branch_is_left_alone(make_vault, use):
+    vault = make_vault(FILES, git=True)
+    vault.git("branch", "dream") if use == "made" else night(vault)
+    vault.git("checkout", "-q", "dream")
+    if use == "committed to":
+        vault.git("commit", "-qm", "Mine", "--allow-empty")
+    if use != "checked out":
+        vault.git("checkout", "-q", "main")
+    vault.write({"B.md": "[[wrong/Kiln]]"})
+    tip = vault.git("rev-parse", "dream")
+
+    assert "left alone" in night(vault).branch.notice
+    assert vault.git("rev-parse", "dream") == tip
+
+
+def test_ignored_notes_reach_no_report_branch_or_journal(make_vault):
+    secret = {f"diary/Hushhush {n}.md": "hushhush [[wrong/Kiln]] ![[hushhush.png]] [[Plans/Old]]" for n in range(3)}
+    public = {".gitignore": "diary/\n", "B.md": "[[Hush hush 1]]", "Plans/Old.md": "old"}
+    vault = make_vault(FILES | secret | public, git=True, days_ago=500)
+
+    vault.run("dream", "--no-embed", status=0)
+
+    written = [path for folder in ("_meta", ".vaulttools/journal") for path in (vault.root / folder).rglob("*.*")]
+    texts = [path.read_text(encoding="utf-8") for path in written] + [vault.git("log", "-p", "HEAD..dream")]
+    assert len(texts) > 3 and not any("hushhush" in text.lower() for text in texts)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="uses a shell script")
+def test_the_repositorys_settings_run_nothing(make_vault, tmp_path):
+    vault = make_vault(FILES | {".gitattributes": "Kiln.md filter=own\n"}, git=True)
+    script = vault.root / ".git/hooks/reference-transaction"
+    vault.write({".git/hooks/reference-transaction": f"#!/bin/sh\ntouch '{tmp_path}/ran'\n", "Kiln.md": "TEXT\n"})
+    script.chmod(0o755)
+    for setting in ("core.fsmonitor", "filter.own.clean", "diff.external"):
+        vault.git("config", setting, str(script))
+
+    night(vault)
+    vault.run("apply", "--all", "--commit")
+
+    assert list(tmp_path.iterdir()) == []

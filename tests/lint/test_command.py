@@ -1,0 +1,69 @@
+import pytest
+
+FILES = {"A.md": "![[gone.png]] [[Later]]", "sub/B.md": "[[Tenmokou]] [[tenmoku]]\r\n", "Tenmoku.md": "text"}
+
+
+def test_text_output_gives_path_and_line(make_vault):
+    lines = make_vault(FILES).run("lint", status=1).stdout.splitlines()
+
+    assert lines[0] == "A.md:1: error: “gone.png” leads nowhere: there is no such file [missing-attachment]"
+    assert lines[2] == "Errors: 1. Warnings: 1."
+
+
+@pytest.mark.parametrize(
+    ("options", "status"),
+    [
+        (["sub"], 0),
+        (["sub/B.md", "--fail-on", "warning"], 1),
+        (["--ignore", "missing-attachment"], 0),
+        (["--select", "wanted-note,orphan"], 0),
+        (["--fail-on", "never"], 0),
+    ],
+)
+def test_only_real_damage_fails_by_default(make_vault, options, status):
+    make_vault(FILES).run("lint", *options, status=status)
+
+
+def test_github_annotations_keep_text_as_text(make_vault):
+    output = make_vault({"a,b.md": "![[50%.png]]"}).run("lint", "--format", "github").stdout
+
+    assert (
+        output
+        == "::error file=a%2Cb.md,line=1,title=missing-attachment::“50%25.png” leads nowhere: there is no such file\n"
+    )
+
+
+def test_apply_makes_only_the_safe_repairs_and_can_be_undone(make_vault):
+    vault = make_vault(FILES)
+
+    vault.run("lint", "--apply", status=0)
+    assert vault.read("sub/B.md") == "[[Tenmokou]] [[Tenmoku|tenmoku]]\r\n"
+
+    vault.run("undo", status=0)
+    assert vault.read("sub/B.md") == FILES["sub/B.md"]
+
+
+@pytest.mark.parametrize(
+    ("files", "options", "message"),
+    [
+        ({}, ["--select", "orphans"], "Unknown rule 'orphans'; the nearest is 'orphan'"),
+        ({}, ["Nowhere.md"], "There is no note named 'Nowhere.md'"),
+        ({".vaulttools/config.toml": "[dream]\nbudgett = 3"}, [], "'dream.budgett'; the nearest is 'dream.budget'"),
+        (
+            {".vaulttools/config.toml": "\ufeff[dream]\r\nbudget = 'a'"},
+            [],
+            "Expected `int`, got `str` - at `dream.budget`",
+        ),
+        ({".vaulttools/config.toml": "[dream"}, [], "config.toml: Expected ']'"),
+        ({".obsidian/app.json": "{"}, [], "app.json: Obsidian's settings cannot be read"),
+    ],
+)
+def test_bad_input_names_the_cause(make_vault, files, options, message):
+    assert message in make_vault(files).run("lint", *options, status=2).stderr
+
+
+def test_a_missing_vault(make_vault):
+    vault = make_vault()
+    vault.root.rmdir()
+
+    assert "does not exist" in vault.run("lint", status=2).stderr
