@@ -8,7 +8,7 @@ import click
 from vaulttools.cli.common import Call, command, dry_run_option
 
 if TYPE_CHECKING:
-    from vaulttools.stages.inbox import Item
+    from vaulttools.stages.inbox.item import Item
 
 
 @command("inbox", "memory inbox --review")

@@ -6,18 +6,11 @@ from vaulttools.index.snapshot import Snapshot
 from vaulttools.proposals.proposal import Proposal
 from vaulttools.proposals.queue import Attention
 from vaulttools.stages import StageResult, upkeep
+from vaulttools.stages.inbox.item import Item
 from vaulttools.vault import roles
 from vaulttools.vault.note import Note, folder_of, name_of
 from vaulttools.vault.vault import Vault
 from vaulttools.vault.words import words
-
-
-class Item(NamedTuple):
-    path: str
-    nature: str  # link, note, task or unclear
-    action: str  # A proposal's kind, or "look" where the owner has to, or "keep".
-    reason: str
-    proposal: Proposal | None = None
 
 
 def run(snapshot: Snapshot) -> StageResult:
@@ -45,11 +38,11 @@ def inbox_notes(vault: Vault) -> list[Note]:
     return [
         note
         for path, note in vault.subjects.items()
-        if vault.in_inbox(path) and upkeep.is_live(vault, note) and not _describes_its_folder(path, note)
+        if vault.in_inbox(path) and not (roles.is_retired(note) or roles.is_shelved(path) or _is_folder_note(note))
     ]
 
 
-def _describes_its_folder(path: str, note: Note) -> bool:
-    name = words(note.title)
-    own_names = (words(name_of(folder_of(path))), ["inbox"], ["index"], ["readme"])
-    return name in own_names or roles.is_shelved(path)
+def _is_folder_note(note: Note) -> bool:
+    """It describes the inbox, or a folder in it, and is not waiting to leave."""
+    folder = name_of(folder_of(note.path))
+    return not roles.is_memory(note) and words(note.title) in (words(folder), ["inbox"], ["index"], ["readme"])

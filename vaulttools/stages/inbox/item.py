@@ -3,6 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
+from vaulttools.proposals.proposal import Proposal
 from vaulttools.vault import roles
 from vaulttools.vault.note import Note
 from vaulttools.vault.prose import editable_span, scan_body
@@ -19,6 +20,14 @@ _CHECKBOX = re.compile(r"\s*(?:[-*+]|\d+[.)]) \[.\] +\S")
 _REMINDER = re.compile(r"(?i)[-*\s]*(?:todo\b|to[- ]do:|task:|remind me\b|(?:remember|don['’]t forget) to\b)")
 
 
+class Item(NamedTuple):
+    path: str
+    nature: str
+    action: str  # A proposal's kind, or "look" where the owner has to, or "keep".
+    reason: str
+    proposal: Proposal | None = None
+
+
 class Nature(NamedTuple):
     name: Literal["link", "note", "task", "unclear"]
     doubt: str = ""  # Why it is unclear.
@@ -28,8 +37,8 @@ def nature_of(note: Note, data: bytes) -> Nature:
     """Headings, tags and a template's footer are not counted, so a stub that was never filled in is unclear."""
     if note.bad_properties:
         return Nature("unclear", "Its properties cannot be read")
-    start, end = editable_span(scan_body(data))
-    body = data[max(start, note.body_start) : end][:_SAMPLE_BYTES].decode(errors="replace")
+    end = editable_span(scan_body(data))[1]
+    body = data[note.body_start : end][:_SAMPLE_BYTES].decode(errors="replace")
     own_text = _TAG_OR_EMBED.sub(" ", _HEADING.sub("", "\n".join(body.splitlines())))
     text = plain_text(own_text)
     lines, count = [line for line in text.splitlines() if line.strip()], len(words(text))
@@ -41,9 +50,9 @@ def nature_of(note: Note, data: bytes) -> Nature:
     has_source = any(_URL.match(note.text_property(key)) for key in ("source_url", "source", "url"))
     if (_URL.search(own_text) and count <= _MAX_LINK_WORDS) or (has_source and count < _MIN_WORDS):
         return Nature("link")
-    if count >= _MIN_WORDS:
+    if count >= _MIN_WORDS or (count and note.kind):
         return Nature("note")
     if count:
         return Nature("unclear", "It has too few words to tell what it is")
     has_embed = any(link.kind == "embed" and link.start < end for link in note.links)
-    return Nature("unclear", "It holds an attachment and no words" if has_embed else "It has a name and no text")
+    return Nature("unclear", "It holds an attachment and no words" if has_embed else "It has no text of its own")
