@@ -1,0 +1,157 @@
+"""The text index: every note's passages and words, kept in step with the files."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import apsw
+import msgspec
+
+from vaulttools.index.database import with_database
+from vaulttools.vault.files import UNSETTLED, FileStat
+from vaulttools.vault.note import Note, is_markdown
+from vaulttools.vault.vault import Vault
+
+if TYPE_CHECKING:
+    from vaulttools.index.text_rows import NoteRows
+
+T = TypeVar("T")
+
+PASSAGE_BITS = 22  # A passage's id is its note's id, then its place in the note.
+
+# The words are already split and folded by `vault.words`, so the tokenizer only stems them.
+_TABLES = """
+create table if not exists note (id integer primary key, path text unique, stamp integer);
+create table if not exists card (id integer primary key, day text, in_succession integer, note blob);
+create index if not exists card_by_day on card (day);
+create index if not exists card_in_succession on card (id) where in_succession;
+create table if not exists passage (id integer primary key, key integer, line integer, heading text, text text);
+create index if not exists passage_by_key on passage (key);
+create virtual table if not exists note_words using fts5(names, body, tokenize = 'porter ascii');
+create virtual table if not exists passage_words using fts5(body, tokenize = 'porter ascii');
+"""
+_NOTES_PER_COMMIT = 2000  # So that a killed run keeps most of its work, and other commands get their turn.
+_decode_card = msgspec.msgpack.Decoder(Note).decode
+
+
+def note_of(passage: int) -> int:
+    return passage >> PASSAGE_BITS
+
+
+def first_passage(note: int) -> int:
+    return note << PASSAGE_BITS
+
+
+def as_json(numbers: Iterable[int]) -> str:
+    """For `in (select value from json_each(?))`."""
+    return msgspec.json.encode(list(numbers)).decode()
+
+
+def searchable(vault: Vault) -> dict[str, FileStat]:
+    """Markdown that is really in the vault and is not excluded. This needs only the vault's listing and settings."""
+    files = {path: stat for path, stat in vault.listing.sources().items() if is_markdown(path)}
+    if vault.listing.linked or vault.obsidian.excluded or vault.config.exclude:
+        is_excluded = vault.exclusions.is_excluded
+        return {path: stat for path, stat in files.items() if not (vault.is_linked_in(path) or is_excluded(path))}
+    return files
+
+
+def with_text_index(root: Path, files: dict[str, FileStat], work: "Callable[[TextIndex], T]") -> T:
+    """Bring the index up to date with these files, then run `work` on one unchanging view of it."""
+
+    def run(database: apsw.Connection) -> T:
+        database.execute(_TABLES)
+        index = TextIndex(database)
+        index.update(root, files)
+        database.execute("begin deferred")
+        return work(index)
+
+    return with_database(root, "text", run)
+
+
+class TextIndex:
+    def __init__(self, database: apsw.Connection) -> None:
+        self._database = database
+
+    def rows(self, query: str, *values: Any) -> list[Any]:
+        return self._database.execute(query, values).fetchall()
+
+    def paths(self, notes: Iterable[int] | None = None) -> dict[int, str]:
+        if notes is None:
+            return dict(self.rows("select id, path from note"))
+        return dict(self.rows("select id, path from note where id in (select value from json_each(?))", as_json(notes)))
+
+    def id_of(self, path: str) -> int | None:
+        return next((note for (note,) in self.rows("select id from note where path = ?", path)), None)
+
+    def cards(self, notes: Iterable[int]) -> dict[int, Note]:
+        """Each note's properties, tags and aliases, without its links and headings."""
+        rows = self.rows("select id, note from card where id in (select value from json_each(?))", as_json(notes))
+        return {note: _decode_card(card) for note, card in rows}
+
+    def days(self, notes: Iterable[int]) -> dict[int, date]:
+        """The day that each note is about, if it says."""
+        query = "select id, day from card where day and id in (select value from json_each(?))"
+        return {note: date.fromisoformat(day) for note, day in self.rows(query, as_json(notes))}
+
+    def notes_between(self, first: date, last: date) -> list[int]:
+        query = "select id from card join note using (id) where day between ? and ? order by day, path"
+        return [note for (note,) in self.rows(query, first.isoformat(), last.isoformat())]
+
+    def in_succession(self) -> list[int]:
+        return [note for (note,) in self.rows("select id from card where in_succession")]
+
+    def passage_keys(self) -> list[tuple[int, int]]:
+        """Every passage, with the key of its vector."""
+        return self.rows("select id, key from passage indexed by passage_by_key")
+
+    def passages(self, passages: Collection[int]) -> dict[int, tuple[int, str, str]]:
+        """The line, heading and text of each."""
+        query = "select id, line, heading, text from passage where id in (select value from json_each(?))"
+        return {passage: (line, heading, text) for passage, line, heading, text in self.rows(query, as_json(passages))}
+
+    def update(self, root: Path, files: dict[str, FileStat]) -> None:
+        stamps = dict(self.rows("select path, stamp from note"))
+        changed = {path: stat for path, stat in files.items() if not stamps.get(path) == stat.stamp != UNSETTLED}
+        if gone := stamps.keys() - files.keys():
+            with self._database:
+                for path in gone:
+                    self._remove(path)
+        if changed:
+            from vaulttools.index.text_rows import read_rows
+
+            for batch in _groups(read_rows(root, changed)):
+                with self._database:
+                    for rows in batch:
+                        self._remove(rows.path)
+                        self._add(rows)
+
+    def _remove(self, path: str) -> None:
+        if (note := self.id_of(path)) is not None:
+            for table in ("note", "card", "note_words"):
+                self.rows(f"delete from {table} where rowid = ?", note)
+            for table in ("passage", "passage_words"):
+                span = first_passage(note), first_passage(note + 1)
+                self.rows(f"delete from {table} where rowid >= ? and rowid < ?", *span)
+
+    def _add(self, rows: "NoteRows") -> None:
+        self.rows("insert into note (path, stamp) values (?, ?)", rows.path, rows.stamp)
+        if not rows.card:
+            return
+        note = self._database.last_insert_rowid()
+        self.rows("insert into card values (?, ?, ?, ?)", note, rows.day, rows.in_succession, rows.card)
+        self.rows("insert into note_words (rowid, names, body) values (?, ?, ?)", note, rows.names, rows.words)
+        for passage, (*columns, words) in enumerate(rows.passages, first_passage(note)):
+            self.rows("insert into passage values (?, ?, ?, ?, ?)", passage, *columns)
+            self.rows("insert into passage_words (rowid, body) values (?, ?)", passage, words)
+
+
+def _groups(batches: Iterable[list[T]]) -> Iterator[list[T]]:
+    group: list[T] = []
+    for batch in batches:
+        group += batch
+        if len(group) >= _NOTES_PER_COMMIT:
+            yield group
+            group = []
+    yield group

@@ -1,0 +1,90 @@
+"""What the text index holds of one note."""
+
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+import xxhash
+
+from vaulttools.index.clock import CREATED_KEYS
+from vaulttools.index.parallel import map_batches
+from vaulttools.index.passages import Passage, passages_of
+from vaulttools.index.per_file import batches
+from vaulttools.vault.dates import parse_date
+from vaulttools.vault.files import FileStat, read_file
+from vaulttools.vault.note import Note, folder_of, title_of
+from vaulttools.vault.reader import MAX_NOTE_BYTES, read_note
+from vaulttools.vault.words import UNSPACED, words
+
+_END_OF_RUN = re.compile(f"[{UNSPACED}](?![{UNSPACED}])")
+
+
+class NoteRows(NamedTuple):
+    path: str
+    stamp: int
+    card: bytes = b""  # Empty if the note cannot be read.
+    day: str = ""
+    in_succession: bool = False
+    names: str = ""
+    words: str = ""
+    passages: tuple[tuple[int, int, str, str, str], ...] = ()  # Key, line, heading, text and words.
+
+
+def embedded_text(path: str, passage: Passage, *, first: bool) -> str:
+    """Only the first passage bears the title, so that a section which many notes share is embedded once."""
+    title = title_of(path) if first else ""
+    return ". ".join(filter(None, dict.fromkeys((title, passage.heading, passage.prose))))
+
+
+def read_rows(root: Path, files: dict[str, FileStat]) -> Iterator[list[NoteRows]]:
+    return map_batches(partial(_read_batch, root), batches(files))
+
+
+def _read_batch(root: Path, batch: list[tuple[str, int]]) -> list[NoteRows]:
+    found = []
+    for path, stamp in batch:
+        try:
+            found.append(_rows(path, stamp, read_file(root, path, MAX_NOTE_BYTES)))
+        except OSError:
+            found.append(NoteRows(path, stamp))
+    return found
+
+
+def _rows(path: str, stamp: int, data: bytes) -> NoteRows:
+    note = read_note(path, data)
+    if note.unreadable:
+        return NoteRows(path, stamp)
+    passages = passages_of(note, data)
+    rows = []
+    for passage in passages:
+        text = embedded_text(path, passage, first=not rows)
+        rows.append((xxhash.xxh3_64_intdigest(text.encode()) >> 1, *passage, _spaced(text)))
+    # The whole note is searched as it is written, so link targets and web addresses are found too.
+    written = [folder_of(path), *(heading.text for heading in note.headings), *(passage.text for passage in passages)]
+    card = msgspec.structs.replace(note, links=[], headings=[], block_ids=[], references=[])
+    return NoteRows(
+        path,
+        stamp,
+        msgspec.msgpack.encode(card),
+        _day_about(note),
+        bool(note.get("supersedes") or note.get("superseded_by")),
+        _spaced(" ".join(dict.fromkeys([note.title, *note.aliases]))),
+        _spaced("\n".join(written)),
+        tuple(rows),
+    )
+
+
+def _spaced(text: str) -> str:
+    """A lone character is looked up as the start of a pair, and the last of a run starts none, so it is added."""
+    return " ".join(words(text) if text.isascii() else words(text) + _END_OF_RUN.findall(text))
+
+
+def _day_about(note: Note) -> str:
+    """The date in the note's name, else in a property such as `created`, else in its folders."""
+    values = [note.title, *(value for key, value in note.properties.items() if key.lower() in CREATED_KEYS)]
+    times = filter(None, map(parse_date, [*values, "/".join(note.path.split("/")[-3:])]))
+    return next((datetime.fromtimestamp(time, UTC).date().isoformat() for time in times), "")

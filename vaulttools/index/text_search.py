@@ -1,0 +1,82 @@
+"""Finds and scores words in the text index.
+
+FTS5's BM25 gives no weight at all to a word that is in half of the notes, which in a small vault is most words.
+So each word is scored alone, and then weighed by a rarity that never reaches zero.
+"""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Collection
+from typing import Literal, NamedTuple
+
+from vaulttools.index.text import PASSAGE_BITS, TextIndex, as_json
+from vaulttools.vault.words import UNSPACED
+
+Level = Literal["note", "passage"]
+
+_RANK = {"note": "bm25(note_words, 3, 1)", "passage": "bm25(passage_words)"}
+_NOTE = {"note": "+rowid", "passage": f"rowid >> {PASSAGE_BITS}"}
+_SHORTEST_PREFIX = 4
+
+
+class Term(NamedTuple):
+    word: str
+    match: str  # In FTS5's syntax.
+    rows: int  # That have it.
+    of: int
+
+    @property
+    def rarity(self) -> float:
+        return math.log(1 + self._odds)
+
+    @property
+    def fts5_rarity(self) -> float:
+        return max(math.log(self._odds), 1e-6)
+
+    @property
+    def _odds(self) -> float:
+        return (self.of - self.rows + 0.5) / (self.rows + 0.5)
+
+
+class WordSearch:
+    def __init__(self, index: TextIndex, level: Level) -> None:
+        self._index, self._level = index, level
+        self._table = f"{level}_words"
+        ((self._total,),) = index.rows(f"select count(*) from {'card' if level == 'note' else level}")
+
+    def term(self, word: str) -> Term:
+        """A word or phrase from `vault.words`. One that is nowhere is taken as the start of a word."""
+        lone_character = len(word) == 1 and not word.isascii() and re.match(f"[{UNSPACED}]", word)
+        term = self.counted(word, f'"{word}"*' if lone_character else f'"{word}"')
+        if not term.rows and len(word) >= _SHORTEST_PREFIX and " " not in word:
+            return self.counted(word, f'"{word}"*')
+        return term
+
+    def counted(self, word: str, match: str) -> Term:
+        ((rows,),) = self._index.rows(f"select count(*) from {self._table}(?)", match)
+        return Term(word, match, rows, self._total)
+
+    def best_notes(self, terms: list[Term], count: int, among: Collection[int] | None) -> set[int]:
+        """The notes of the rows that best match any of the terms."""
+        if not terms:
+            return set()
+        where, values = self._among(among)
+        query = f"select {_NOTE[self._level]} from {self._table}(?) {where} order by {_RANK[self._level]} limit ?"
+        return {note for (note,) in self._index.rows(query, " OR ".join(term.match for term in terms), *values, count)}
+
+    def scores(self, terms: list[Term], notes: Collection[int]) -> dict[int, dict[Term, float]]:
+        """For each row of these notes, the BM25 score of each term that it has."""
+        where, values = self._among(notes)
+        query = f"select rowid, {_RANK[self._level]} from {self._table}(?) {where}"
+        found: dict[int, dict[Term, float]] = defaultdict(dict)
+        for term in terms:
+            weight = -term.rarity / term.fts5_rarity
+            for row, rank in self._index.rows(query, term.match, *values) if term.rows else ():
+                found[row][term] = rank * weight
+        return dict(found)
+
+    def _among(self, notes: Collection[int] | None) -> tuple[str, list[str]]:
+        if notes is None:
+            return "", []
+        return f"where {_NOTE[self._level]} in (select value from json_each(?))", [as_json(notes)]

@@ -1,0 +1,131 @@
+"""How well each note answers a query, whatever its age or standing."""
+
+from collections.abc import Collection
+from datetime import date
+from typing import TYPE_CHECKING, NamedTuple
+
+from vaulttools.index.text import TextIndex, first_passage, note_of
+from vaulttools.index.text_search import Term, WordSearch
+from vaulttools.recall.periods import Period
+from vaulttools.recall.query import Query, telling
+from vaulttools.vault.note import Note
+from vaulttools.vault.words import words
+
+if TYPE_CHECKING:
+    from vaulttools.recall.meaning import Meaning
+
+# Each kind of evidence runs from 0 to 1 before it is weighed.
+WEIGHTS = {"note words": 0.2, "passage words": 0.27, "meaning": 1.08, "phrase": 0.16, "title": 0.4, "date": 0.73}
+
+_CANDIDATES = 80  # From each way of searching.
+_MAX_TERMS = 32
+_COMMON = 2000  # Scoring every passage that has a commoner word than this is slow, and finds nothing new.
+_EVERYWHERE = 0.9
+_HALF_LIFE_AFTER, _HALF_LIFE_BEFORE = 14, 4  # Days. Things are written down after they happen more than before.
+_ENOUGH = 0.5
+
+
+class Match(NamedTuple):
+    note: Note
+    passages: list[tuple[float, int]]  # The evidence in each passage that has any, best first.
+    evidence: dict[str, float]
+    words: list[str]
+    support: float
+
+    @property
+    def relevance(self) -> float:
+        return sum(self.evidence.values())
+
+
+def find_matches(
+    index: TextIndex, query: Query, meaning: "Meaning | None", among: Collection[int] | None, count: int
+) -> list[Match]:
+    """The likely notes among these, in no order."""
+    count += _CANDIDATES
+    in_notes, in_passages = WordSearch(index, "note"), WordSearch(index, "passage")
+    terms = sorted(map(in_notes.term, query.terms), key=lambda term: (not term.rows, term.rows))[:_MAX_TERMS]
+    passage_terms = [in_passages.counted(term.word, term.match) for term in terms]
+
+    notes = in_notes.best_notes(terms, count, among) | _dated(index, query.periods, count, among)
+    notes |= in_passages.best_notes([term for term in passage_terms if term.rows <= _COMMON], count, among)
+    closeness: dict[int, float] = {}
+    if meaning:
+        vector = meaning.vector(query, {term.word for term in terms if term.rows > _EVERYWHERE * term.of > 5})
+        closeness = meaning.nearest(index, vector, 2 * count, among)
+        notes.update(map(note_of, closeness))
+
+    note_hits, passage_hits = in_notes.scores(terms, notes), in_passages.scores(passage_terms, notes)
+    note_words, passage_words = _relative(note_hits), _relative(passage_hits)
+    phrases = _relative(in_notes.scores([in_notes.term(phrase) for phrase in query.phrases[:_MAX_TERMS]], notes))
+    worded = _by_note(passage_words, notes)
+    if meaning:
+        wanted = {passage for ranked in worded.values() for _, passage in ranked[:4]}
+        closeness |= meaning.closeness(index, vector, wanted - closeness.keys())
+        # So that a note which is not embedded yet is not ranked below every one that is.
+        typical = max(closeness.values(), default=0) * 0.8
+        closeness |= {passage: typical * passage_words.get(passage, 0) for passage in wanted - closeness.keys()}
+
+    def evidence_in(passage: int) -> dict[str, float]:
+        return {"passage words": passage_words.get(passage, 0), "meaning": closeness.get(passage, 0)}
+
+    weighed = {passage: sum(_weigh(evidence_in(passage)).values()) for passage in {*passage_words, *closeness}}
+    ranked, cards, days = _by_note(weighed, notes), index.cards(notes), index.days(notes) if query.periods else {}
+    matches = []
+    for note, card in cards.items():
+        best = ranked[note][0][1]
+        evidence = evidence_in(best) | {
+            "note words": note_words.get(note, 0),
+            "phrase": phrases.get(note, 0),
+            "title": _title_match(card, query),
+            "date": _date_match(days.get(note), query.periods),
+        }
+        has = note_hits.get(note, {})
+        support = (_share(has, terms), _share(passage_hits.get(best, {}), passage_terms), evidence["meaning"])
+        found = [word for word in query.terms if any(term.word == word for term in has)]
+        matches.append(Match(card, ranked[note], _weigh(evidence), found, support))
+    return matches
+
+
+def _weigh(evidence: dict[str, float]) -> dict[str, float]:
+    return {name: WEIGHTS[name] * value for name, value in evidence.items() if value}
+
+
+def _relative(hits: dict[int, dict[Term, float]]) -> dict[int, float]:
+    totals = {row: sum(scores.values()) for row, scores in hits.items()}
+    best = max(totals.values(), default=1)
+    return {row: total / best for row, total in totals.items()}
+
+
+def _by_note(scores: dict[int, float], notes: set[int]) -> dict[int, list[tuple[float, int]]]:
+    """Each note's passages, best first. A note with no scored passage gets its first."""
+    found: dict[int, list[tuple[float, int]]] = {note: [] for note in notes}
+    for passage in sorted(scores, key=lambda passage: (-scores[passage], passage)):
+        found[note_of(passage)].append((scores[passage], passage))
+    return {note: ranked or [(0, first_passage(note))] for note, ranked in found.items()}
+
+
+def _share(has: Collection[Term], terms: list[Term]) -> float:
+    """How much of the query these terms are, rare words counting for more."""
+    return sum(term.rarity for term in has) / sum(term.rarity for term in terms) if has else 0
+
+
+def _title_match(note: Note, query: Query) -> float:
+    asked = {word.removesuffix("s") for word in query.terms}
+    names = ({word.removesuffix("s") for word in telling(words(name))} for name in (note.title, *note.aliases[:20]))
+    return max((len(asked & name) / len(asked | name) for name in names if name), default=0) ** 2
+
+
+def _dated(index: TextIndex, periods: list[Period], count: int, among: Collection[int] | None) -> set[int]:
+    """Notes from the days or the month that the query names. A year alone says too little."""
+    short = [period for period in periods if period.days <= 31]
+    found = [note for period in reversed(short) for note in index.notes_between(*period)]
+    return set([note for note in found if among is None or note in among][:count])
+
+
+def _date_match(day: date | None, periods: list[Period]) -> float:
+    def match(period: Period, off: int) -> float:
+        nearness: float = 0.5 ** (off / _HALF_LIFE_AFTER if off > 0 else -off / _HALF_LIFE_BEFORE)
+        return nearness if period.days <= 31 else nearness / 3
+
+    best = max((match(period, period.days_from(day)) for period in periods), default=0) if day else 0
+    return best if best > 0.01 else 0

@@ -1,0 +1,125 @@
+"""Answers queries on one vault, and stays in step with its files for as long as it lives."""
+
+import math
+import threading
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from vaulttools import journal
+from vaulttools.config import load_config
+from vaulttools.errors import VaultError
+from vaulttools.index.text import TextIndex, searchable, with_text_index
+from vaulttools.index.vector_store import store_file
+from vaulttools.recall.answer import Answer, Result, Why
+from vaulttools.recall.filters import Filters
+from vaulttools.recall.query import Query, read_query
+from vaulttools.recall.relevance import find_matches
+from vaulttools.recall.standing import Standing
+from vaulttools.vault.dates import day_of
+from vaulttools.vault.files import list_files
+from vaulttools.vault.obsidian import load_obsidian
+from vaulttools.vault.vault import Vault
+
+if TYPE_CHECKING:
+    from vaulttools.recall.meaning import Meaning
+
+
+class Searcher:
+    """It may be used from any thread."""
+
+    def __init__(self, root: Path, *, embed: bool = True) -> None:
+        self.root, self._embed = root, embed
+        self._lock = threading.Lock()
+        self._meaning: tuple[object, Meaning] | None = None
+
+    def refresh(self) -> None:
+        """Bring the text index up to date. A search does this too, so it only saves the next one the wait."""
+        with self._lock:
+            with_text_index(self.root, searchable(self._look()), lambda _: None)
+
+    def search(
+        self,
+        query: str,
+        now: float,
+        *,
+        top: int = 5,
+        touch: bool = True,
+        tags: Sequence[str] = (),
+        folders: Sequence[str] = (),
+        kinds: Sequence[str] = (),
+        since: str = "",
+        until: str = "",
+        include_archive: bool = False,
+    ) -> Answer:
+        """With `touch`, the notes that are returned count as used."""
+        filters = Filters(tags, folders, kinds, since, until, include_archive)
+        with self._lock:
+            vault = self._look()
+            answer = with_text_index(
+                self.root, searchable(vault), lambda index: self._answer(vault, index, query, now, top, filters)
+            )
+        if touch:
+            answer.notices += record_use(self.root, [result.path for result in answer.results], now)
+        return answer
+
+    def _look(self) -> Vault:
+        """The vault's files and settings as they are now. Notes are added to it only as they are needed."""
+        config = load_config(self.root)
+        return Vault(self.root, list_files(self.root), {}, load_obsidian(self.root / config.obsidian_folder), config)
+
+    def _answer(self, vault: Vault, index: TextIndex, text: str, now: float, top: int, filters: Filters) -> Answer:
+        today = date.fromisoformat(day_of(now))
+        query, among = read_query(text, today), filters.allowed(vault, index, today)
+        meaning, notices = self._meaning_for(vault, index, query)
+        matches = find_matches(index, query, meaning, among, top) if query.terms else []
+        self.last = matches
+        matches = [match for match in matches if match.note.path in vault.listing.files]
+        cards = [*index.cards(index.in_succession()).values(), *(match.note for match in matches)]
+        vault = replace(vault, notes={card.path: card for card in cards})
+        standing = Standing(vault, now)
+        scored = []
+        for match in matches:
+            factors = standing.factors(match.note)
+            scored.append((match.relevance * math.prod(factors.values()), match, factors))
+        scored.sort(key=lambda item: (-item[0], item[1].note.path))
+        results = []
+        for score, match, factors in scored[:top]:
+            ((line, heading, snippet),) = index.passages([match.passages[0][1]]).values()
+            results.append(
+                Result(match.note.path, score, snippet, heading, line, Why(match.evidence, factors, match.words))
+            )
+        return Answer(results, notices)
+
+    def _meaning_for(self, vault: Vault, index: TextIndex, query: Query) -> "tuple[Meaning | None, list[str]]":
+        if not self._embed:
+            return None, ["Searched by words only."]
+        if not store_file(vault).exists():
+            return None, ["Searched by words only. `memory index --embed` adds search by meaning."]
+        from vaulttools.recall.meaning import Meaning
+
+        def state() -> object:
+            return vault.config, vault.obsidian, vault.listing, store_file(vault).stat().st_mtime_ns
+
+        if not self._meaning or self._meaning[0] != state():
+            try:
+                meaning = Meaning(vault, index)
+            except VaultError as error:
+                return None, [f"Searched by words only. {str(error).rstrip('.')}."]
+            self._meaning = state(), meaning
+        meaning = self._meaning[1]
+        if query.terms and not meaning.understands(query):
+            return None, ["Searched by words only, since the model knows only English. See `embedding.model`."]
+        return meaning, list(meaning.notices)
+
+
+def record_use(root: Path, paths: list[str], now: float) -> list[str]:
+    """Resets these notes' clocks. Returns a notice if it cannot, since the answer is good all the same."""
+    try:
+        if paths:
+            journal.append(root, [journal.Used([journal.note_key(path) for path in paths], time=now)])
+    except (OSError, VaultError) as error:
+        return [f"This recall was not recorded as a use: {error}"]
+    return []
