@@ -34,7 +34,7 @@ create index if not exists by_content on file (content);
 create index if not exists by_stated on file (stated) where stated is not null;
 create index if not exists by_supersedes on file (supersedes) where supersedes is not null;
 """
-_STATED = re.compile(rb"""\nfingerprint: *["']?([0-9a-f]{16})""")
+_STATED = re.compile(rb"""\n(?:document_)?fingerprint: *["']?([0-9a-f]{16})""")
 _COARSEST_TICK = 2.1  # Seconds. Within it, a second change may leave a folder's time as it was.
 
 
@@ -102,7 +102,7 @@ def _stamp(stat: os.stat_result) -> int:
 
 def _relist(database: apsw.Connection, root: Path, folder: str) -> list[str]:
     """Brings the rows of one folder's files up to date, and returns the names of the folders in it."""
-    known: dict[Any, Any] = dict(database.execute("select name, stamp from file where folder = ?", (folder,)))  # type: ignore[arg-type]
+    known: dict[Any, Any] = dict(database.execute("select name, stamp from file where folder = ?", (folder,)))
     children, rows = [], []
     with suppress(OSError):
         for entry in list(os.scandir(f"{root}/{folder}")):

@@ -58,24 +58,24 @@ def open_inbox(root: Path, now: float, items: list[Item], *, ignore: str = "") -
 class Inbox:
     def __init__(self, root: Path, now: float, config: Config, folder: str, items: list[Item], ignore: str) -> None:
         self.root, self.now, self.config, self.folder = root, now, config, folder
+        self.time = datetime.fromtimestamp(now).isoformat(timespec="seconds")
         attachments = [item.attachment for item in items if item.attachment]
         names = [item.name for item in items] + [_stem_and_extension(attachment)[0] for attachment in attachments]
         names += [title_of(_linked_name(item.supersedes)) for item in items if item.supersedes]
-        contents = [_key_of(item) for item in items] + [size_key(len(attachment.data)) for attachment in attachments]
+        contents = [key_of(item) for item in items] + [size_key(len(attachment.data)) for attachment in attachments]
         self.survey = survey(root, folder, names, contents)
         self.survey.paths.difference_update([path for path in self.survey.paths if path.startswith(f"{ignore}/")])
         self._taken = {fold(name_of(path)) for path in self.survey.paths}
 
     def add(self, item: Item, *, arrived: float | None = None) -> Captured:
         """See `repeats.absorb` for `arrived`."""
-        key, files, old, stored = _key_of(item), dict[str, bytes](), None, None
+        key, files, old, stored = key_of(item), dict[str, bytes](), None, None
         if item.supersedes:
             old = self._superseded_note(item)
             item = structs.replace(item, properties=item.properties | {"supersedes": old})
         if item.attachment:
             stored = self._place_attachment(item.attachment, files)
-            embed = self.link(stored, files, words=name_of(stored))
-            item = structs.replace(item, text=f"!{embed}\n\n{item.text}".strip())
+            item = structs.replace(item, text=f"!{self.links([stored])[stored]}\n\n{item.text}".strip())
         captured = self.repeat_of(item, key, arrived)
         if not captured:
             captured = Captured(self.new_path(item, key))
@@ -124,8 +124,7 @@ class Inbox:
 
     def compose(self, item: Item, key: str, path: str) -> bytes:
         properties: dict[str, Any] = {"title": item.title} if item.title not in ("", title_of(path)) else {}
-        captured = datetime.fromtimestamp(self.now).isoformat(timespec="seconds")
-        properties |= {"status": "inbox", "captured": captured} | item.properties
+        properties |= {"status": "inbox", "captured": self.time} | item.properties
         properties |= {"source_file": item.source_file} if item.source_file else {}
         return compose_note(properties | {"fingerprint": key, "occurrences": 1}, item.text).encode()
 
@@ -146,12 +145,13 @@ class Inbox:
         listing = Listing(dict.fromkeys(sorted(self.survey.paths), FileStat(0, 0, 0)))
         return Vault(self.root, listing, {}, load_obsidian(self.root / self.config.obsidian_folder), self.config)
 
-    def link(self, path: str, new_files: Mapping[str, object], words: str = "") -> str:
-        """A link from the inbox, in the vault's own style."""
+    def links(self, paths: list[str]) -> dict[str, str]:
+        """Links from the inbox to these files, which may be yet to be written, in the vault's own style."""
         from vaulttools.vault.spelling import new_link
 
-        resolver = self.vault.resolver.after((), [new for new in new_files if new not in self.survey.paths])
-        return new_link(resolver, self.vault.obsidian, path, f"{self.folder}/note.md", words) or f"[[{path}]]"
+        resolver = self.vault.resolver.after((), [path for path in paths if path not in self.survey.paths])
+        source = f"{self.folder}/note.md"
+        return {path: new_link(resolver, self.vault.obsidian, path, source) or f"[[{path}]]" for path in paths}
 
     def _superseded_note(self, item: Item) -> str:
         from vaulttools.capture.repeats import notes_saying
@@ -159,7 +159,7 @@ class Inbox:
         old = self.vault.find(_linked_name(item.supersedes))
         if not is_markdown(old):
             raise VaultError(f"{old} is not a note, so it cannot be superseded")
-        if old in self.holding(_key_of(item)) and any(notes_saying(self.vault, [old], item.text)):
+        if old in self.holding(key_of(item)) and any(notes_saying(self.vault, [old], item.text)):
             raise VaultError(f"{old} already says this, so there is nothing to correct")
         return old
 
@@ -186,7 +186,7 @@ def attachment_folder(root: Path, setting: str, inbox: str) -> str:
     return folder and visible_folder(root, folder, "Obsidian's folder for attachments")
 
 
-def _key_of(item: Item) -> str:
+def key_of(item: Item) -> str:
     if item.attachment and not item.text:
         return fingerprint(item.attachment.data)
     return fingerprint(item.text.encode())

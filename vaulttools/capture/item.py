@@ -72,7 +72,7 @@ def prepare(item: Item, *, keep_secrets: bool) -> Item:
     redactor = Redactor(enabled=not keep_secrets)
     text, title = redactor.text(text), " ".join(redactor.text(item.title).split())
     source_file, properties = redactor.text(item.source_file), redactor.value(item.properties)
-    name = file_name(title or source_file.rpartition(".")[0] or source_file or _opening_words(text))
+    name = file_name(title or source_file.rpartition(".")[0] or source_file or opening_words(text))
     return structs.replace(
         item, text=text, title=title, properties=properties, source_file=source_file, name=name, redacted=redactor.found
     )
@@ -92,7 +92,7 @@ def file_name(title: str, limit: int = 120) -> str:
     return safe_name(re.sub("[\u200b\u202a-\u202e\u2066-\u2069\ufeff]", "", tidy(title)), limit)
 
 
-def _opening_words(text: str) -> str:
+def opening_words(text: str) -> str:
     """The first line that has words, without its markup, cut at the end of a sentence or a word."""
     lines = (line for line in text[:5000].splitlines() if not line.lstrip().startswith(("```", "~~~")))
     plain = (_INLINE_MARKUP.sub("", _LINE_MARKUP.sub("", line)).strip() for line in lines)

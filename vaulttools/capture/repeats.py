@@ -64,7 +64,7 @@ def absorb(vault: Vault, note: Note, data: bytes, item: Item, now: float, arrive
         # A note that is newer than the file has counted it already: the watcher was stopped before putting it away.
         if news or arrived is None or (vault.root / note.path).stat().st_mtime < arrived:
             count += 1
-            reinforce(vault.root, note.path, data, {"occurrences": count, "updated": day_of(now)} | news)
+            reinforce(vault.root, note.path, data, {"occurrences": count, "updated": day_of(now), **news})
     except (StaleError, FileNotFoundError, PermissionError):
         return None
     return Captured(note.path, True, count)

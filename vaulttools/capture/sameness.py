@@ -27,7 +27,7 @@ def still_says(body: str, text: str) -> bool:
     if is_prose and " ".join(wanted) == " ".join(present):
         return True
     remaining = iter(present)
-    return all(any(line in (other, _unlinked(other)) for other in remaining) for line in wanted)
+    return all(any(line == other or line in _before_linking(other) for other in remaining) for line in wanted)
 
 
 def _lines(text: str) -> list[str]:
@@ -36,5 +36,6 @@ def _lines(text: str) -> list[str]:
     return [" " * (len(line) - len(line.lstrip())) + " ".join(line.split()) for line in lines]
 
 
-def _unlinked(line: str) -> str:
-    return re.sub(_LINK, r"\1\2", line) if "[" in line else line
+def _before_linking(line: str) -> tuple[str, ...]:
+    """The line as it was before its words were linked, or before a split sent its `[[#anchors]]` to other parts."""
+    return (re.sub(_LINK, r"\1\2", line), re.sub(r"\[\[[^\[\]#]*#", "[[#", line)) if "[" in line else ()

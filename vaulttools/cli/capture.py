@@ -53,7 +53,7 @@ def capture_command(
         supersedes=supersedes and call.relative(supersedes),
         keep_secrets=keep_secrets,
     )
-    call.reply(captured, describe(captured))
+    call.reply(captured, told(captured))
 
 
 def _standard_input(*, asked: bool) -> str:
@@ -67,7 +67,7 @@ def _standard_input(*, asked: bool) -> str:
     return data.decode(errors="surrogateescape")
 
 
-def describe(captured: "Captured") -> Iterator[str]:
+def told(captured: "Captured") -> Iterator[str]:
     if captured.deduplicated:
         yield f"Already in {captured.path}" + f", now seen {captured.occurrences} times" * (captured.occurrences > 1)
     else:
