@@ -1,0 +1,113 @@
+"""Names groups of notes from their own words: a folder or tag that they share, and what only they talk about."""
+
+import re
+from collections import Counter
+from collections.abc import Collection
+
+import numpy as np
+
+from vaulttools.index.snapshot import Snapshot
+from vaulttools.index.terms import term_vectors
+from vaulttools.vault import roles
+from vaulttools.vault.note import Note, folder_of, name_of, title_of
+from vaulttools.vault.words import UNSPACED, words
+
+_SAMPLE = 60  # Titles read for a name. A group's most central notes come first.
+_MIN_SHARE, _MIN_LIFT = 0.1, 1.0  # A word must be in this share of a group, and e times as weighty as elsewhere.
+_LOYALTY = 1.5  # How much better a word must be to replace one of the name that the owner knows.
+_PHRASE_WORDS, _PHRASE_LENGTH = 3, 26
+_ORDERING = re.compile(r"^(?:[\W_]|\d+(?=[\W_]))+")  # As in "02.01 - Plugins", or an emoji.
+# Japanese titles fall into words where the script changes.
+_PIECE = re.compile(rf"[\u30a1-\u30fa\u30fc]{{2,}}|[\u3400-\u9fff]{{2,6}}|[\uac00-\ud7af]{{2,}}|[^\W_{UNSPACED}]{{2,}}")
+_PLAIN_TITLE = re.compile(r"[^\W\d_]+(?:[ -][^\W\d_]+)*")
+
+
+def name_group(snapshot: Snapshot, paths: list[str], count: int, known: Collection[str] = ()) -> list[str]:
+    """Up to `count` words or short phrases, best first, spelled as the notes spell them."""
+    scores = _word_scores(snapshot, paths)
+    candidates = {word: score / 3 for word, score in scores.items() if len(word) > 3 and word.isalpha()}
+    for phrase, bonus in _phrases(paths[:_SAMPLE]).items():
+        parts = [scores.get(word, 0) for word in words(phrase)]
+        candidates[phrase] = bonus * sum(parts) / max(len(parts), 1)
+    for phrase, score in [*_shared_labels(snapshot, paths).items(), *_hub_title(snapshot, paths).items()]:
+        if 0 < len(phrase) <= _PHRASE_LENGTH:
+            candidates[phrase] = candidates.get(phrase, 0) + score
+    ranked = sorted(candidates, key=lambda phrase: (-candidates[phrase] * _LOYALTY ** (phrase in known), phrase))
+    chosen: list[str] = []
+    stems: set[str] = set()
+    for phrase in ranked:
+        own = {word.removesuffix("s")[:5] for word in words(phrase)}
+        if len(chosen) == count or not candidates[phrase]:
+            break
+        if stems.isdisjoint(own):
+            chosen.append(phrase)
+            stems |= own
+    chosen = chosen or [_shown(title_of(path)) or title_of(path) for path in paths[:count]]
+    return list(known) if set(known) == set(chosen) else chosen
+
+
+def title_case(phrase: str) -> str:
+    """With a capital at the start, unless it has one elsewhere, as iOS does."""
+    return phrase[:1].upper() + phrase[1:] if phrase.islower() else phrase
+
+
+def _shared_labels(snapshot: Snapshot, paths: list[str]) -> dict[str, float]:
+    """Folders and tags that are mostly this group's, scored by how much of it they cover."""
+    everywhere, notes = snapshot.shared(_label_counts), snapshot.vault.subjects
+    here = Counter(label for path in paths for label in _labels(notes[path]))
+    return {
+        _shown(name_of(label)): 10 * number / (len(paths) + everywhere[label])
+        for label, number in sorted(here.items(), key=lambda item: item[::-1])
+        if number > max(2, everywhere[label] / 2) and everywhere[label] < len(notes) / 2
+    }
+
+
+def _hub_title(snapshot: Snapshot, paths: list[str]) -> dict[str, float]:
+    """The central note's title, if a good part of the group links to it."""
+    share = len(snapshot.vault.backlinks.get(paths[0], set()).intersection(paths)) / len(paths)
+    is_hub = share > 0.3 and not roles.is_dated(snapshot.vault.notes[paths[0]])
+    return {_shown(title_of(paths[0])): 5 * share} if is_hub else {}
+
+
+def _shown(name: str) -> str:
+    return _ORDERING.sub("", name)
+
+
+def _labels(note: Note) -> set[str]:
+    return {folder_of(note.path), *note.tags}
+
+
+def _label_counts(snapshot: Snapshot) -> Counter[str]:
+    return Counter(label for note in snapshot.vault.subjects.values() for label in _labels(note))
+
+
+def _word_scores(snapshot: Snapshot, paths: list[str]) -> dict[str, float]:
+    """High for a word that weighs much in many of these notes, and little elsewhere."""
+    terms = snapshot.shared(term_vectors)
+    rows = terms.matrix[[terms.rows[path] for path in paths if path in terms.rows]]
+    notes = np.bincount(rows.indices)
+    columns = np.flatnonzero(notes >= max(2, _MIN_SHARE * len(paths)))
+    here = np.bincount(rows.indices, rows.data)[columns] / len(paths)
+    lift = np.log(np.maximum(here / snapshot.shared(_usual_weights)[columns], 1))
+    scores = np.sqrt(here * notes[columns] / len(paths)) * lift * (lift > _MIN_LIFT)
+    best = np.argsort(-scores, kind="stable")[:200]
+    return {terms.vocabulary[columns[at]]: float(scores[at]) for at in best}
+
+
+def _usual_weights(snapshot: Snapshot) -> "np.typing.NDArray[np.float64]":
+    matrix = snapshot.shared(term_vectors).matrix
+    return np.bincount(matrix.indices, matrix.data) / matrix.shape[0]
+
+
+def _phrases(paths: list[str]) -> dict[str, float]:
+    """A word from a title makes a better name than one from the text, and a central note's whole title the best."""
+    phrases: dict[str, float] = {}
+    for rank, path in reversed(list(enumerate(paths))):
+        title = _shown(title_of(path))
+        central = 1 / (1 + rank / 2)
+        for piece in _PIECE.findall(title):
+            if not piece.isdigit() and (len(piece) > 3 or piece.isupper() or not piece.isascii()):
+                phrases[piece] = 0.6 + central
+        if _PLAIN_TITLE.fullmatch(title) and len(title.split()) <= _PHRASE_WORDS and len(title) <= _PHRASE_LENGTH:
+            phrases[title] = 0.7 + 4 * central
+    return phrases

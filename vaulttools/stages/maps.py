@@ -1,0 +1,189 @@
+"""Maps of content: a new one for a large cluster of notes that has no hub, and new entries for those that exist."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from vaulttools.index.communities import among, communities, groups_of, note_graph
+from vaulttools.index.louvain import Labels, louvain
+from vaulttools.index.snapshot import Snapshot
+from vaulttools.index.topic_names import name_group, title_case
+from vaulttools.proposals.operations import Append, Create
+from vaulttools.proposals.proposal import Proposal
+from vaulttools.stages import StageResult
+from vaulttools.vault import roles
+from vaulttools.vault.compose import compose_note
+from vaulttools.vault.names import name_fault, safe_name
+from vaulttools.vault.note import Note, folder_of, name_of, title_of
+from vaulttools.vault.spelling import new_link
+from vaulttools.vault.vault import Vault
+
+MAP_PROPERTY = "map_of_content"
+MIN_NOTES, MAX_NOTES = 15, 80  # Fewer need no map, and a map of more is not read.
+MAX_NEW_MAPS = 2
+HUB_SHARE = 0.4  # A note that links to this share of a cluster, or is linked from it, is its hub...
+INDEX_SHARE = 0.2  # ...and one that calls itself an index needs only this.
+MIN_COHESION = 0.6  # The share of a cluster's ties that must stay inside it.
+
+_INDEX_NAME = re.compile(r"(?i)\b(?:mocs?|index|maps? of|overview|contents)\b")
+_NOTES_PER_SECTION = 4
+
+
+def run(snapshot: Snapshot) -> StageResult:
+    graph = snapshot.shared(note_graph)
+    clusters = groups_of(graph.links, snapshot.shared(communities))
+    wanting = sorted(
+        (-_cohesion(snapshot, rows), rows.tolist()) for cluster in clusters for rows in _without_hub(snapshot, cluster)
+    )
+    proposals = list(_extensions(snapshot))
+    new: dict[str, Proposal] = {}
+    for cohesion, rows in wanting:
+        if len(new) < MAX_NEW_MAPS and -cohesion >= MIN_COHESION:
+            proposal = _new_map(snapshot, np.array(rows), -cohesion)
+            if proposal:
+                new.setdefault(proposal.paths[0].lower(), proposal)
+    return StageResult(proposals=[*proposals, *new.values()])
+
+
+def _without_hub(snapshot: Snapshot, rows: Labels) -> Iterator[Labels]:
+    """This cluster, or its parts if it is too large for one map, where no note serves as a way in."""
+    if len(rows) < MIN_NOTES or _has_hub(snapshot, rows):
+        return
+    if len(rows) <= MAX_NOTES:
+        yield rows
+    elif len(parts := _parts(snapshot, rows)) > 1:
+        for part in parts:
+            yield from _without_hub(snapshot, part)
+
+
+def _parts(snapshot: Snapshot, rows: Labels) -> list[Labels]:
+    graph = snapshot.shared(note_graph)
+    parts = groups_of(among(graph.links, rows), louvain(among(graph.weights, rows)))
+    return sorted((rows[part] for part in parts), key=len, reverse=True)
+
+
+def _has_hub(snapshot: Snapshot, rows: Labels) -> bool:
+    graph, notes = snapshot.shared(note_graph), snapshot.vault.notes
+    neighbours, counts = np.unique(graph.weights[rows].indices, return_counts=True)
+    near = counts >= INDEX_SHARE * len(rows)
+    return any(
+        count >= HUB_SHARE * len(rows) or _calls_itself_an_index(notes[graph.paths[row]])
+        for row, count in zip(neighbours[near], counts[near], strict=True)
+    )
+
+
+def _calls_itself_an_index(note: Note) -> bool:
+    is_folder_note = note.title == name_of(folder_of(note.path))
+    return is_map(note) or is_folder_note or any(map(_INDEX_NAME.search, [note.title, note.kind, *note.tags]))
+
+
+def is_map(note: Note) -> bool:
+    return note.get(MAP_PROPERTY) is True
+
+
+def _cohesion(snapshot: Snapshot, rows: Labels) -> float:
+    ties = snapshot.shared(note_graph).weights[rows]
+    return float(ties.data[np.isin(ties.indices, rows)].sum() / ties.sum())
+
+
+def _new_map(snapshot: Snapshot, rows: Labels, cohesion: float) -> Proposal | None:
+    vault, paths = snapshot.vault, snapshot.shared(note_graph).paths
+    rows = rows[[_may_be_listed(vault, paths[row]) for row in rows]]
+    notes = [paths[row] for row in rows]
+    if len(notes) < MIN_NOTES or _was_answered(snapshot, notes):
+        return None
+    name = safe_name(f"Map of {' and '.join(name_group(snapshot, notes, 2))}")
+    if vault.resolver.named(f"{name}.md"):
+        return None
+    path = f"{_folder_for(vault, notes)}/{name}.md".lstrip("/")
+    parts = [[paths[row] for row in part] for part in _parts(snapshot, rows)]
+    sections: dict[str, list[str]] = {}
+    for part in sorted(parts, key=lambda part: len(part) < _NOTES_PER_SECTION):
+        heading = title_case(name_group(snapshot, part, 1)[0]) if len(part) >= _NOTES_PER_SECTION else "Also"
+        sections.setdefault(heading, []).extend(part)
+    lists = [
+        f"## {heading}\n" * (len(sections) > 1) + _entries(vault, path, each) for heading, each in sections.items()
+    ]
+    central = ", ".join(map(title_of, notes[:3]))
+    return Proposal(
+        stage="maps",
+        kind="map",
+        title=f"Create {name}",
+        reason=f"{len(notes)} notes around {central} link mostly to each other, and no note gathers them",
+        confidence=round(0.4 + 0.4 * cohesion, 2),
+        paths=[path, *notes[:3]],
+        operations=[Create(path, compose_note({MAP_PROPERTY: True}, "\n".join(lists)))],
+    )
+
+
+def _was_answered(snapshot: Snapshot, notes: list[str]) -> bool:
+    """An answer holds for the cluster, even when it has grown and would get another name."""
+    return any(
+        len(set(notes).intersection(map(snapshot.lineage.path, decision.notes[1:]))) >= 2
+        for decision in snapshot.decisions.values()
+        if decision.kind == "map" and not decision.detail
+    )
+
+
+def _folder_for(vault: Vault, notes: list[str]) -> str:
+    """Beside the other maps, else in the deepest folder that holds most of the notes."""
+    maps = Counter(folder_of(path) for path, note in vault.subjects.items() if _is_map_in_view(note))
+    if maps.total() > 1 and len(maps) == 1:
+        return next(iter(maps))
+    above = Counter(path[:at] for path in notes for at, character in enumerate(path) if character == "/")
+    return max((folder for folder, count in above.items() if count > len(notes) / 2), key=len, default="")
+
+
+def _is_map_in_view(note: Note) -> bool:
+    return is_map(note) and not (roles.is_shelved(note.path) or roles.is_archived(note.path))
+
+
+def _may_be_listed(vault: Vault, path: str) -> bool:
+    note = vault.notes[path]
+    is_passing = roles.is_dated(note) or roles.is_retired(note) or vault.in_inbox(path)
+    return not (is_passing or is_map(note) or any(map(name_fault, path.split("/"))) or re.search(r"[\[\]`]", path))
+
+
+def _entries(vault: Vault, source: str, notes: list[str]) -> str:
+    return "".join(f"- {link}\n" for path in notes if (link := new_link(vault.resolver, vault.obsidian, path, source)))
+
+
+def _extensions(snapshot: Snapshot) -> Iterator[Proposal]:
+    vault, graph = snapshot.vault, snapshot.shared(note_graph)
+    if not any(key.lower() == MAP_PROPERTY for key in vault.property_names):
+        return
+    maps = [row for row, path in enumerate(graph.paths) if is_map(vault.notes[path])]
+    degrees = np.diff(graph.weights.indptr)
+    for row in maps:
+        path, listed = graph.paths[row], graph.links[[row]].indices
+        neighbours, counts = np.unique(graph.weights[listed].indices, return_counts=True)
+        belongs = (counts >= 2) & (counts >= MIN_COHESION * degrees[neighbours]) & ~np.isin(neighbours, listed)
+        notes = _not_yet_offered(snapshot, path, [graph.paths[each] for each in neighbours[belongs]])
+        if notes and not vault.why_protected(vault.notes[path]):
+            titles = ", ".join(map(title_of, notes[:3])) + f" and {len(notes) - 3} more" * (len(notes) > 3)
+            yield Proposal(
+                stage="maps",
+                kind="map",
+                title=f"Add {titles} to {title_of(path)}",
+                reason="Written or edited since the map was made, and linked mostly with notes that are on it",
+                confidence=0.75,
+                paths=[path, *notes],
+                detail="extend",
+                operations=[Append(path, _entries(vault, path, notes))],
+            )
+
+
+def _not_yet_offered(snapshot: Snapshot, path: str, candidates: list[str]) -> list[str]:
+    """A note that has not changed since the map was made is missing because the owner left it out."""
+    clock, find = snapshot.clock, snapshot.lineage.path
+    answers = [each.notes for each in snapshot.decisions.values() if each.kind == "map" and each.detail]
+    answered = {find(key) for keys in answers if path in map(find, keys[:1]) for key in keys}
+    return [
+        note
+        for note in candidates
+        if note not in answered
+        and _may_be_listed(snapshot.vault, note)
+        and max(clock.created(note), clock.last_edit(note)) > clock.created(path)
+    ][:MIN_NOTES]
