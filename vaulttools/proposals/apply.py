@@ -37,7 +37,7 @@ def apply_proposals(
             return Applied(None, done, fold.skipped, changes)
         title = done[0].title if len(done) == 1 else f"Apply {len(done)} proposals"
         record = new_record(snapshot, title, changes)
-        record.proposals, record.auto = done, auto
+        record.proposals, record.auto, record.bystanders = done, auto, fold.draft.bystanders()
         record.events += [
             proposal.decide("accepted", snapshot, auto=auto) for proposal in done if proposal.stage != OWNER
         ]

@@ -14,7 +14,7 @@ from vaulttools.proposals.outcomes import StaleError
 from vaulttools.vault.files import is_report, read_file
 from vaulttools.vault.names import name_fault
 from vaulttools.vault.note import Note, folder_of, name_of, without_md
-from vaulttools.vault.reader import MAX_NOTE_BYTES, read_note
+from vaulttools.vault.reader import MAX_NOTE_BYTES, digest_of, read_note
 from vaulttools.vault.resolve import fold, split_anchor
 from vaulttools.vault.vault import Vault
 
@@ -108,6 +108,10 @@ class Draft:
                 for target in pointers(note):
                     self._sources_by_name[_link_name(split_anchor(target)[0])].add(file)
         return set(self.contents).union(*(self._sources_by_name.get(_link_name(path), ()) for path in paths))
+
+    def bystanders(self) -> dict[str, int]:
+        """The digest of each note that was read and left as it is, by where it now is."""
+        return {self.place(file): digest_of(data) for file, data in self._on_disk.items() if file not in self.contents}
 
     def changes(self, since: "Draft | None" = None) -> list[Change]:
         earlier = since or Draft(self.vault)

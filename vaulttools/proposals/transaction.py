@@ -27,6 +27,7 @@ class Record(msgspec.Struct, kw_only=True):
     time: float
     title: str
     changes: list[Change]
+    bystanders: dict[str, int] = {}  # Digests of notes whose links were checked, and needed no edit.
     proposals: list[Proposal] = []
     events: list[journal.AnyEvent] = []
     auto: bool = False

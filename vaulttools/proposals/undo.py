@@ -32,7 +32,7 @@ def undo(snapshot: Snapshot, number: int | None = None, *, dry_run: bool = False
     if undone:
         raise VaultError(f"Apply {number} has already been undone")
     try:
-        changes = _reverse(Draft(snapshot.vault), target.changes)
+        changes = _reverse(Draft(snapshot.vault), target.changes, target.bystanders)
         record = new_record(snapshot, f"Undo {target.id}", changes)
         record.undoes = target.id
         record.events += [
@@ -57,7 +57,7 @@ def find_apply(root: Path, number: int | None) -> tuple[Record, bool]:
     raise VaultError("There is nothing to undo" if number is None else f"There is no apply {number}; see `memory log`")
 
 
-def _reverse(draft: Draft, changes: list[Change]) -> list[Change]:
+def _reverse(draft: Draft, changes: list[Change], bystanders: dict[str, int]) -> list[Change]:
     as_found = draft.fork()
     moves = {change.new: change.old for change in changes if change.old and change.new and change.old != change.new}
     for file in moves:
@@ -66,8 +66,9 @@ def _reverse(draft: Draft, changes: list[Change]) -> list[Change]:
 
     edited = {change.new: change for change in changes if change.new and change.after is not None}
     # Links that were written since the apply have to follow the files back too.
-    newer = draft.sources_naming([*moves, *moves.values()]) | (moves.keys() & draft.vault.notes.keys())
-    keep_links(as_found, draft, newer - edited.keys())
+    linking = draft.sources_naming([*moves, *moves.values()]) | (moves.keys() & draft.vault.notes.keys())
+    newer = {file for file in linking - edited.keys() if draft.vault.notes[file].digest != bystanders.get(file)}
+    keep_links(as_found, draft, newer)
 
     taken_back = []
     for file, change in edited.items():
