@@ -16,6 +16,7 @@ from vaulttools.proposals.queue import Attention, is_answered
 from vaulttools.reports.markup import counted
 from vaulttools.stages import StageResult
 from vaulttools.stages.dedup import CONTRADICTIONS, TWINS
+from vaulttools.vault.note import title_of
 from vaulttools.vault.words import body_text
 
 Item = TypeVar("Item", Proposal, Attention)
@@ -77,11 +78,10 @@ def _sort(item: Proposal | Attention) -> str:
 
 
 def _question(snapshot: Snapshot, item: Proposal | Attention) -> str:
-    vault = snapshot.vault
-    notes = [
-        f"<note>\nTitle: {vault.notes[path].title}\n{body_text(vault.read(path)).strip()[:_EXCERPT].replace('</note', '')}\n</note>"
-        for path in item.paths[:2]
-    ]
+    notes = []
+    for path in item.paths[:2]:
+        excerpt = body_text(snapshot.vault.read(path)).strip()[:_EXCERPT].replace("</note", "")
+        notes.append(f"<note>\nTitle: {title_of(path)}\n{excerpt}\n</note>")
     evidence = item.reason if isinstance(item, Proposal) else item.text
     return "\n\n".join(
         [*notes, f"Noticed: {evidence[:_EXCERPT]}", f"{QUESTIONS[_sort(item)]} Answer yes, no or unsure."]

@@ -9,14 +9,16 @@ from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Indel
 
 from vaulttools.stages.dedup.prints import squeezed
-from vaulttools.stages.dedup.statements import sentences
+from vaulttools.stages.dedup.statements import disagreement, sentences
 from vaulttools.vault.note import title_of
 from vaulttools.vault.prose import prose_spans
 from vaulttools.vault.vault import Vault
-from vaulttools.vault.words import body_text, words
+from vaulttools.vault.words import body_text, plain_text, words
 
 _ALIKE = 70  # Of 100, for two sentences to be versions of one.
+_TELLING = 30  # Characters, for a sentence to make a good example.
 _MAX_SENTENCES = 200  # Past so many differences, no versions are looked for.
+_FIELD = re.compile(r"[\W_]{0,9}([^:]{1,30}):[:*_]* .{1,80}")
 _UNFILLED = re.compile(rb"(?m)^[ \t>]*[-*+] \[ \].*|^.*[:?][*_ \t]*\r?$")
 
 
@@ -46,6 +48,10 @@ class Text:
             return set()
         return set(zip(found, found[1:], found[2:], strict=False))
 
+    @property
+    def has_code(self) -> bool:
+        return b"```" in self.data or b"~~~" in self.data
+
     def lacking_in(self, other: "Text") -> list[str]:
         """Its sentences that the other does not have, wherever the lines are broken."""
         left = [sentence for sentence in self.sentences if sentence not in other.sentences]
@@ -64,6 +70,21 @@ class Differences(NamedTuple):
     only_first: list[str]
     only_second: list[str]
 
+    @property
+    def are_one_sided(self) -> bool:
+        return not self.changed and not (self.only_first and self.only_second)
+
+    @property
+    def are_in_facts(self) -> bool:
+        """Whether a number, a date, a negation or a field such as "Guest: Ada" is not the same in both."""
+        ours = _fields([pair[0] for pair in self.changed] + self.only_first)
+        theirs = _fields([pair[1] for pair in self.changed] + self.only_second)
+        return not ours.isdisjoint(theirs) or any(disagreement(*pair) for pair in self.changed)
+
+
+def _fields(lines: list[str]) -> set[str]:
+    return {found[1] for line in lines if (found := _FIELD.fullmatch(line))}
+
 
 def compare(first: Text, second: Text) -> Differences:
     ours, theirs = first.lacking_in(second), second.lacking_in(first)
@@ -71,25 +92,32 @@ def compare(first: Text, second: Text) -> Differences:
         return Differences([], ours, theirs)
     changed, unmatched = [], []
     for sentence in ours:
-        if best := process.extractOne(
-            sentence[:1000], [s[:1000] for s in theirs], scorer=fuzz.ratio, score_cutoff=_ALIKE
-        ):
+        if best := process.extractOne(sentence, theirs, scorer=fuzz.ratio, processor=_start, score_cutoff=_ALIKE):
             changed.append((sentence, theirs.pop(best[2])))
         else:
             unmatched.append(sentence)
     return Differences(changed, unmatched, theirs)
 
 
+def _start(sentence: str) -> str:
+    return sentence[:1000]  # Comparing takes time in the square of the length.
+
+
 def describe(differences: Differences, first: str, second: str) -> Iterator[str]:
-    """A sentence on each kind of difference, with its first example."""
+    """A sentence on each kind of difference, with an example in the words that a reader sees, if there is one."""
     labels = labels_for(first, second)
     if changed := differences.changed:
-        more = f", and {len(changed) - 1:,} more such changes" if len(changed) > 1 else ""
-        yield f"{contrast(*changed[0], labels)}{more}."
+        seen = ((as_read(ours), as_read(theirs)) for ours, theirs in changed)
+        example = next((pair for pair in seen if words(pair[0]) != words(pair[1])), changed[0])
+        yield contrast(*example, labels) + (f" (1 of {len(changed):,} changed sentences)." if changed[1:] else ".")
     for label, only in zip(labels, differences[1:], strict=True):
         if only:
-            example = next((sentence for sentence in only if len(sentence) > 30), only[0])
-            yield f"Only {label} has “{short(example)}”" + (f" and {len(only) - 1:,} more." if len(only) > 1 else ".")
+            sentence = next((seen for seen in map(as_read, only) if len(seen) > _TELLING), only[0])
+            yield f"Only {label} has “{short(sentence)}”" + (f" and {len(only) - 1:,} more." if only[1:] else ".")
+
+
+def as_read(sentence: str) -> str:
+    return squeezed(re.sub(r"!?\[|\*\*", "", plain_text(sentence))).lstrip(">-*+# ")
 
 
 def labels_for(first: str, second: str) -> tuple[str, str]:
@@ -113,3 +141,7 @@ def _around(pieces: list[str], start: int, end: int) -> str:
 
 def short(text: str, limit: int = 90) -> str:
     return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+
+
+def shown_value(value: object) -> str:
+    return short(", ".join(map(str, value)) if isinstance(value, list) else str(value))

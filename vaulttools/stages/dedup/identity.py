@@ -8,7 +8,7 @@ from vaulttools.index.clock import CREATED_KEYS, UPDATED_KEYS
 from vaulttools.index.snapshot import Snapshot
 from vaulttools.vault import roles
 from vaulttools.vault.dates import DAY, parse_date, readings
-from vaulttools.vault.note import Note, title_of, without_md
+from vaulttools.vault.note import Note, folder_of, title_of, without_md
 from vaulttools.vault.resolve import fold
 
 # What file managers and sync tools add, in the languages that they most often do it in.
@@ -32,9 +32,10 @@ _NAMELESS = frozenset(
         "무제",
     }
 )
+_FOLDER_FILES = frozenset({"index", "readme", "license", "licence", "changelog", "skill", "agents", "claude", "memory"})
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _LANGUAGE = re.compile(
-    r"(?:^|(?<=[/._ (-]))(?:(?:ar|bn|ca|cs|da|de|el|en|es|fa|fi|fr|he|hi|hu|id|it|ja|ko|nl|no|pl|pt|ro|ru|sk|sv|th|tr"
+    r"(?:^|(?<=[/._(-]))(?:(?:ar|bn|ca|cs|da|de|el|en|es|fa|fi|fr|he|hi|hu|id|it|ja|ko|nl|no|pl|pt|ro|ru|sk|sv|th|tr"
     r"|uk|vi|zh)(?:[-_](?:[a-z]{2}|han[st]))?|english|deutsch|german|français|french|español|spanish|japanese|chinese)"
     r"(?=/|\)?$)"
 )
@@ -42,6 +43,7 @@ _LANGUAGE = re.compile(
 DATE_KEYS = (CREATED_KEYS | UPDATED_KEYS) - {"date"}  # These are about the file, while `date` is about its subject.
 UPKEEP_KEYS = DATE_KEYS | {"status", "fingerprint", "occurrences", "supersedes", "superseded_by"}
 _NOT_IDENTIFYING = UPKEEP_KEYS | {"tags", "aliases", "cssclasses", "publish", "draft", "related", "pinned"}
+DESCRIPTIVE_KEYS = frozenset({"title", "date", "description", "summary", "permalink"})  # Most notes differ in these.
 _IDENTIFYING_A_MEMORY = frozenset({"source_url", "project", "scope", "lang", "language"})
 
 
@@ -55,7 +57,7 @@ class Name(NamedTuple):
         return bool(self.stem) and not self.says_copy and not self.numbered
 
 
-@lru_cache(maxsize=200_000)
+@lru_cache(maxsize=4096)
 def read_name(title: str) -> Name:
     stem, marks = _COPY_MARK.subn("", fold(title))
     counter = _COUNTER.search(stem)
@@ -76,10 +78,18 @@ def names_agree(first: str, second: str) -> bool:
 
 def occasion(note: Note, *, years: bool = True) -> str:
     """The day or period that a note is named for. Notes for two occasions are not twins, whatever they say."""
-    if roles.is_dated(note) and not roles.is_memory(note):
-        days = readings(note.title) or readings("/".join(note.path.split("/")[-3:]))
-        return str(days or name(note.path).stem)
-    return " ".join(_YEAR.findall(note.title)) if years and name(note.path).stem and not roles.is_memory(note) else ""
+    title = _COPY_MARK.sub("", fold(note.title))  # A sync conflict's date is not the note's.
+    path = f"{folder_of(note.path)}/{title}"
+    if roles.is_dated(Note(path)):
+        found = str(readings(title) or readings(path) or title)
+    else:
+        found = " ".join(_YEAR.findall(title)) if years and name(note.path).stem else ""
+    return "" if found and roles.is_memory(note) else found
+
+
+def belong_to_their_folders(first: str, second: str) -> bool:
+    """Each folder needs its own README or index, however alike they are."""
+    return name(first).is_plain and name(first).stem in _FOLDER_FILES and folder_of(first) != folder_of(second)
 
 
 def language(note: Note) -> str:
@@ -90,11 +100,19 @@ def language(note: Note) -> str:
 def are_apart(first: Note, second: Note) -> bool:
     """Whether they are for different occasions or in different languages."""
     occasions = occasion(first), occasion(second)
-    if all(occasions) and occasions[0] != occasions[1]:
-        return True
+    return (all(occasions) and occasions[0] != occasions[1]) or are_translations(first, second)
+
+
+def are_translations(first: Note, second: Note) -> bool:
     languages = language(first), language(second)
-    unmarked = {re.sub(r"\W", "", _LANGUAGE.sub("", without_md(fold(note.path)))) for note in (first, second)}
-    return languages[0] != languages[1] and (all(languages) or len(unmarked) == 1)
+    if languages[0] == languages[1] or all(languages):
+        return languages[0] != languages[1]
+    return len({re.sub(r"\W", "", _LANGUAGE.sub("", without_md(fold(note.path)))) for note in (first, second)}) == 1
+
+
+def are_a_series(first: str, second: str) -> bool:
+    ours, theirs = name(first), name(second)
+    return bool(ours.stem) and ours.stem == theirs.stem and ours.numbered and theirs.numbered
 
 
 def conflicts(first: Note, second: Note) -> list[str]:

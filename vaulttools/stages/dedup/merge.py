@@ -8,7 +8,7 @@ from vaulttools.proposals.operations import AddToList, Append, Operation, SetPro
 from vaulttools.proposals.proposal import Proposal
 from vaulttools.stages.dedup import identity
 from vaulttools.stages.dedup.carried_text import text_to_carry
-from vaulttools.stages.dedup.differences import Text, contrast, labels_for, short
+from vaulttools.stages.dedup.differences import Text, contrast, labels_for, shown_value
 from vaulttools.vault import roles
 from vaulttools.vault.note import Note
 from vaulttools.vault.properties import as_list, whole_link
@@ -79,9 +79,10 @@ def _carried_properties(vault: Vault, old: Note, new: Note) -> Iterator[SetPrope
         if not _means_the_same(vault, value, old.path, new.path):
             continue
         if isinstance(value, list):
-            if all(isinstance(item, str) for item in value) and (_is_empty(current) or isinstance(current, list)):
-                if lacking := [item for item in value if item not in (current or [])]:
-                    yield AddToList(new.path, key, lacking)
+            lacking = [item for item in value if item not in current] if isinstance(current, list) else value
+            fits = _is_empty(current) or isinstance(current, list)
+            if lacking and fits and all(isinstance(item, str) for item in value):
+                yield AddToList(new.path, key, lacking)
         elif _is_empty(current) and not isinstance(value, dict):
             yield SetProperty(new.path, key, value)
 
@@ -100,7 +101,7 @@ def _left_behind(old: Note, new: Note, carried: set[str]) -> Iterator[str]:
             v in current for v in (value if isinstance(value, list) else [value])
         )
         if not (is_upkeep or is_held or key in carried or _is_empty(value) or value == current):
-            yield f"{key}: {short(', '.join(map(str, value)) if isinstance(value, list) else str(value))}"
+            yield f"{key}: {shown_value(value)}"
 
 
 def _is_empty(value: Any) -> bool:

@@ -1,6 +1,7 @@
 """What is kept of each note's body, so that notes can be compared without reading them again."""
 
 import re
+import struct
 import unicodedata
 from array import array
 from functools import lru_cache
@@ -10,17 +11,22 @@ import xxhash
 from msgspec import Struct
 
 from vaulttools.index.snapshot import Snapshot
+from vaulttools.stages.dedup import identity
 from vaulttools.stages.dedup.statements import gist, sentences
 from vaulttools.vault import roles
-from vaulttools.vault.words import body_text, words
+from vaulttools.vault.reader import with_line_feeds
+from vaulttools.vault.words import body_text, plain_text, words
 
-_HEADING = re.compile(r" {0,3}#{1,6}(?:\s|$)")
+_NO_CONTENT = re.compile(r" {0,3}#{1,6}\s|[\s#>*+_=\[\]-]*$")  # Headings, rules and empty items.
+_STATEMENT = struct.Struct("III")
+_LinePrint = tuple[bytes, list[tuple[int, int]]]
 
 
 class Print(Struct, frozen=True, array_like=True, gc=False):
-    text: int  # The same for bodies that differ only in whitespace.
-    words: bytes  # A 32-bit hash of each word outside the headings.
-    statements: bytes  # For each statement, 32-bit hashes of its gist and of its words.
+    text: int  # The same for bodies that differ only in whitespace. 0 for an empty note or a bare outline.
+    words: bytes  # A 32-bit hash of each word that a reader sees outside the headings.
+    statements: bytes  # For each statement, 32-bit hashes of its gist and of its words, and the number of its line.
+    name: identity.Name
 
 
 def note_prints(snapshot: Snapshot) -> dict[str, Print]:
@@ -28,8 +34,8 @@ def note_prints(snapshot: Snapshot) -> dict[str, Print]:
     vault = snapshot.vault
     return {
         path: found
-        for path, found in snapshot.per_note("prints", take_print, Print).items()
-        if found.words
+        for path, found in snapshot.per_note("twin-prints", take_print, Print).items()
+        if found.text
         and path not in vault.successors
         and not ((note := vault.notes[path]).properties and roles.is_retired(note))
         and not roles.belongs_to_plugin(note)
@@ -37,12 +43,13 @@ def note_prints(snapshot: Snapshot) -> dict[str, Print]:
 
 
 def take_print(path: str, data: bytes) -> Print:
-    body = body_text(data)
-    lines = [_line_print(line) for line in body.splitlines() if line]
+    body = body_text(with_line_feeds(data))
+    lines = [(number, found) for number, found in enumerate(map(_line_print, body.split("\n"))) if found]
     return Print(
-        xxhash.xxh3_64_intdigest(squeezed(body).encode()),
-        b"".join([line[0] for line in lines]),
-        b"".join([line[1] for line in lines]),
+        xxhash.xxh3_64_intdigest(squeezed(body).encode()) if lines else 0,
+        b"".join([hashed for _, (hashed, _) in lines]),
+        b"".join([_STATEMENT.pack(*said, number) for number, (_, statements) in lines for said in statements]),
+        identity.name(path),
     )
 
 
@@ -52,14 +59,17 @@ def squeezed(text: str) -> str:
 
 
 @lru_cache(maxsize=4096)  # Notes made from a template repeat most of their lines.
-def _line_print(line: str) -> tuple[bytes, bytes]:
-    if _HEADING.match(line):
-        return b"", b""
-    hashed, statements = array("I"), array("I")
+def _line_print(line: str) -> _LinePrint | None:
+    return None if _NO_CONTENT.match(line) else _words_print(plain_text(line))
+
+
+@lru_cache(maxsize=4096)  # More of them are the same once the addresses are gone.
+def _words_print(line: str) -> _LinePrint:
+    hashed, statements = [], []
     for sentence in sentences(line):
         found = words(sentence)
-        hashes = array("I", map(crc32, map(str.encode, found)))
-        hashed += hashes
+        hashes = array("I", map(crc32, map(str.encode, found))).tobytes()
+        hashed.append(hashes)
         if key := gist(found):
-            statements.extend((key, crc32(hashes)))
-    return hashed.tobytes(), statements.tobytes()
+            statements.append((key, crc32(hashes)))
+    return b"".join(hashed), statements
