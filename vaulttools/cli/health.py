@@ -72,7 +72,7 @@ def doctor_command(call: Call) -> int:
     return int(any(check.status == "failed" for _, check in checks))
 
 
-@command("completion", 'eval "$(memory completion bash)"')
+@command("completion", 'eval "$(memory completion bash)"', needs_vault=False)
 @click.argument("shell", type=click.Choice(_SHELLS), required=False)
 def completion_command(call: Call, shell: str | None) -> None:
     """Print the script that makes your shell complete commands and options.

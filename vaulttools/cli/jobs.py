@@ -63,7 +63,7 @@ def install_command(call: Call, names: tuple[str, ...], scheduler: str | None, y
     call.reply(*show_and_carry_out(call, actions, ask=not yes, dry_run=dry_run))
 
 
-@command("uninstall", "memory jobs uninstall watcher", jobs_command)
+@command("uninstall", "memory jobs uninstall watcher", jobs_command, needs_vault=False)
 @click.argument("names", nargs=-1)
 @dry_run_option
 def uninstall_command(call: Call, names: tuple[str, ...], dry_run: bool) -> None:

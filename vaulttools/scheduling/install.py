@@ -58,7 +58,7 @@ def plan_install(root: Path, names: Sequence[str] = (), scheduler_name: str | No
             present = dict(installed[job.name])
             actions.append(_addition(job, chosen, present.pop(chosen, {})))
             actions += [Action("remove", job.name, other, texts) for other, texts in present.items()]
-    return actions
+    return [action for action in actions if action.job or not chosen.is_manual]
 
 
 def plan_uninstall(root: Path, names: Sequence[str] = ()) -> list[Action]:
