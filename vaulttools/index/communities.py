@@ -41,10 +41,9 @@ def communities(snapshot: Snapshot) -> Labels:
 
 def groups_of(links: Matrix, labels: Labels) -> list[Labels]:
     """The rows of each community, in the order of its label. Those with most links inside it come first."""
-    sources, targets = links.nonzero()
-    inside = labels[sources] == labels[targets]
-    # Being linked to says more than linking.
-    centrality = 2 * np.bincount(targets, inside, len(labels)) + np.bincount(sources, inside, len(labels))
+    # A neighbour that links here counts twice, and one that is only linked to counts once.
+    ties = (2 * links).maximum(links.T).tocoo()
+    centrality = np.bincount(ties.col, ties.data * (labels[ties.row] == labels[ties.col]), len(labels))
     return np.split(np.lexsort((-centrality, labels)), np.cumsum(np.bincount(labels)))[:-1]
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from vaulttools.vault.words import UNSPACED, words
 _SAMPLE = 60  # Titles read for a name. A group's most central notes come first.
 _MIN_SHARE, _MIN_LIFT = 0.1, 1.0  # A word must be in this share of a group, and e times as weighty as elsewhere.
 _LOYALTY = 1.5  # How much better a word must be to replace one of the name that the owner knows.
-_PHRASE_WORDS, _PHRASE_LENGTH = 3, 26
+_PHRASE_WORDS, _PHRASE_LENGTH, _HUBS = 3, 34, 6
 _ORDERING = re.compile(r"^(?:[\W_]|\d+(?=[\W_]))+")  # As in "02.01 - Plugins", or an emoji.
 # Japanese titles fall into words where the script changes.
 _PIECE = re.compile(rf"[\u30a1-\u30fa\u30fc]{{2,}}|[\u3400-\u9fff]{{2,6}}|[\uac00-\ud7af]{{2,}}|[^\W_{UNSPACED}]{{2,}}")
@@ -29,7 +29,7 @@ def name_group(snapshot: Snapshot, paths: list[str], count: int, known: Collecti
     for phrase, bonus in _phrases(paths[:_SAMPLE]).items():
         parts = [scores.get(word, 0) for word in words(phrase)]
         candidates[phrase] = bonus * sum(parts) / max(len(parts), 1)
-    for phrase, score in [*_shared_labels(snapshot, paths).items(), *_hub_title(snapshot, paths).items()]:
+    for phrase, score in [*_shared_labels(snapshot, paths), *_hub_titles(snapshot, paths)]:
         if 0 < len(phrase) <= _PHRASE_LENGTH:
             candidates[phrase] = candidates.get(phrase, 0) + score
     ranked = sorted(candidates, key=lambda phrase: (-candidates[phrase] * _LOYALTY ** (phrase in known), phrase))
@@ -51,22 +51,24 @@ def title_case(phrase: str) -> str:
     return phrase[:1].upper() + phrase[1:] if phrase.islower() else phrase
 
 
-def _shared_labels(snapshot: Snapshot, paths: list[str]) -> dict[str, float]:
-    """Folders and tags that are mostly this group's, scored by how much of it they cover."""
+def _shared_labels(snapshot: Snapshot, paths: list[str]) -> Iterator[tuple[str, float]]:
+    """Folders and tags, by how well their notes match the group. A tag counts for less: many only give a status."""
     everywhere, notes = snapshot.shared(_label_counts), snapshot.vault.subjects
-    here = Counter(label for path in paths for label in _labels(notes[path]))
-    return {
-        _shown(name_of(label)): 10 * number / (len(paths) + everywhere[label])
-        for label, number in sorted(here.items(), key=lambda item: item[::-1])
-        if number > max(2, everywhere[label] / 2) and everywhere[label] < len(notes) / 2
-    }
+    for label, number in sorted(Counter(label for path in paths for label in _labels(notes[path])).items()):
+        if number > max(2, everywhere[label] / 2) and everywhere[label] < len(notes) / 2:
+            match = 2 * number / (len(paths) + everywhere[label])
+            yield _shown(name_of(label)), match**2 * (1.5 if label.startswith("#") else 6)
 
 
-def _hub_title(snapshot: Snapshot, paths: list[str]) -> dict[str, float]:
-    """The central note's title, if a good part of the group links to it."""
-    share = len(snapshot.vault.backlinks.get(paths[0], set()).intersection(paths)) / len(paths)
-    is_hub = share > 0.3 and not roles.is_dated(snapshot.vault.notes[paths[0]])
-    return {_shown(title_of(paths[0])): 5 * share} if is_hub else {}
+def _hub_titles(snapshot: Snapshot, paths: list[str]) -> Iterator[tuple[str, float]]:
+    """Central notes, by how much of the group they are linked with. Several words say more than a lone name."""
+    vault, members = snapshot.vault, set(paths)
+    for path in paths[:_HUBS]:
+        linked = vault.backlinks.get(path, set()).union(found.path for found in vault.resolutions[path] if found.path)
+        title = _shown(title_of(path))
+        if not roles.is_dated(vault.notes[path]):
+            inside = len(linked & members)
+            yield title, (5 if " " in title else 2) * inside / len(members) * (inside / max(len(linked), 1)) ** 0.25
 
 
 def _shown(name: str) -> str:
@@ -74,7 +76,7 @@ def _shown(name: str) -> str:
 
 
 def _labels(note: Note) -> set[str]:
-    return {folder_of(note.path), *note.tags}
+    return {folder_of(note.path), *(f"#{tag}" for tag in note.tags)}
 
 
 def _label_counts(snapshot: Snapshot) -> Counter[str]:

@@ -2,12 +2,13 @@
 
 from datetime import date
 from html import escape
+from itertools import accumulate, pairwise
 
 from vaulttools.stages.meters import Meter
 
 _WIDTH, _HEIGHT = 240, 152
 _LEFT, _RIGHT, _TOP, _BOTTOM = 14, 226, 74, 124
-_MAX_DOTS = 24
+_LONGEST_GAP = 62  # Days. A longer time without readings is shortened and dotted, or it would crowd out the rest.
 # Obsidian defines these variables for each theme. The second value reads on both white and black.
 _COLOURS = {
     1: "var(--color-green,rgb(31,150,84))",
@@ -20,7 +21,8 @@ Series = list[tuple[date, float]]
 
 def chart_grid(charts: list[str]) -> str:
     """One HTML block. A blank line would end it, and Obsidian would show the rest as text."""
-    style = "display:grid;grid-template-columns:repeat(auto-fill,minmax(max(160px,23%),1fr));gap:12px"
+    share = 23 if len(charts) % 3 else 30  # Rows of four, or of three where that leaves no gap.
+    style = f"display:grid;grid-template-columns:repeat(auto-fill,minmax(max(165px,{share}%),1fr));gap:12px"
     return "\n".join([f'<div style="{style}">', *charts, "</div>\n"])
 
 
@@ -53,22 +55,20 @@ def _line(series: Series, colour: str) -> str:
     # At least a tenth of the value is in view, so that a ripple does not look like a cliff.
     span = max(high - low, abs(high) / 10) or 1
     middle = (low + high) / 2 if high else span / 2
-    last_day, days = series[-1][0], (series[-1][0] - series[0][0]).days or 1
-    points = [
-        (
-            _RIGHT - (_RIGHT - _LEFT) * (last_day - day).days / days,
-            (_TOP + _BOTTOM) / 2 - (_BOTTOM - _TOP) * (value - middle) / span,
-        )
-        for day, value in series
-    ]
-    line = " ".join(f"{x:.1f},{y:.1f}" for x, y in points)
+    gaps = [(later - earlier).days for (earlier, _), (later, _) in pairwise(series)]
+    days = [0, *accumulate(min(gap, _LONGEST_GAP) for gap in gaps)]
+    xs = [_RIGHT - (_RIGHT - _LEFT) * (days[-1] - day) / (days[-1] or 1) for day in days]
+    ys = [(_TOP + _BOTTOM) / 2 - (_BOTTOM - _TOP) * (value - middle) / span for value in values]
+    points = [f"{x:.1f},{y:.1f}" for x, y in zip(xs, ys, strict=True)]
+    solid = "".join(f"{'LM'[gap > _LONGEST_GAP]}{point}" for gap, point in zip(gaps, points[1:], strict=True))
+    dotted = "".join(f"M{a}L{b}" for gap, (a, b) in zip(gaps, pairwise(points), strict=True) if gap > _LONGEST_GAP)
     floor = _BOTTOM + 4
-    dots = [f'<circle cx="{x:.1f}" cy="{y:.1f}" r="1.8"/>' for x, y in points[:-1] if len(points) <= _MAX_DOTS]
     return (
-        f'<path d="M{_LEFT},{floor}H{_RIGHT}" stroke="currentColor" stroke-opacity=".2"/><g style="fill:{colour}">'
-        f'<polygon points="{points[0][0]:.1f},{floor} {line} {_RIGHT},{floor}" fill-opacity=".13"/>'
-        f'<polyline points="{line}" fill="none" stroke-width="2" stroke-linejoin="round" style="stroke:{colour}"/>'
-        f'{"".join(dots)}<circle cx="{_RIGHT}" cy="{points[-1][1]:.1f}" r="3.5"/></g>'
+        f'<path d="M{_LEFT},{floor}H{_RIGHT}" stroke="currentColor" stroke-opacity=".2"/>'
+        f'<g style="fill:{colour};stroke:{colour}" stroke-width="2" stroke-linejoin="round" stroke-linecap="round">'
+        f'<path d="M{xs[0]:.1f},{floor}L{" ".join(points)}V{floor}" stroke="none" fill-opacity=".13"/>'
+        f'<path d="M{points[0]}{solid}" fill="none"/><path d="{dotted}" fill="none" stroke-dasharray="0 5"/>'
+        f'<circle cx="{_RIGHT}" cy="{ys[-1]:.1f}" r="2.5"/></g>'
     )
 
 

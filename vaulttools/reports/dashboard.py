@@ -40,12 +40,8 @@ def make_dashboard(journal: Journal, unrecorded: Sequence[Cycle] = ()) -> Dashbo
     if not days:
         return Dashboard("Nothing has been measured yet.\n", "", tables)
     series = {name: [(day, meters[name]) for day, meters in days if name in meters] for name in METERS}
-    drawn = [name for name in METERS if series[name] and _is_worth_drawing(name, days)]
-    at_zero = [
-        METERS[name].label.lower() for name in ("twins", "inbox", "errors") if series[name] and name not in drawn
-    ]
-    summary = _summary(days) + (f" At zero: {', '.join(at_zero)}." if at_zero else "")
-    return Dashboard(f"{summary}\n", chart_grid([chart(METERS[name], series[name]) for name in drawn]), tables)
+    charts = [chart(METERS[name], series[name]) for name in METERS if series[name] and _is_worth_drawing(name, days)]
+    return Dashboard(f"{_summary(days)}\n", chart_grid(charts), tables)
 
 
 def _is_worth_drawing(name: str, days: list[Reading]) -> bool:
@@ -66,7 +62,7 @@ def _summary(days: list[Reading]) -> str:
             improved = (last.meters[name] - before.meters[name]) * meter.better > 0
             moves["Better" if improved else "Worse"].append(f"{meter.label.lower()} {change}")
     verdicts = [f"**{verdict}:** {', '.join(changes)}." for verdict, changes in moves.items() if changes]
-    return " ".join([f"From {before.day} to {last.day}, the last change.", *(verdicts or ["No better and no worse."])])
+    return " ".join([f"From {before.day} to {last.day}.", *(verdicts or ["**No better and no worse.**"])])
 
 
 def _weekly(days: list[Reading], answers: dict[date, Answers]) -> str:
@@ -77,11 +73,15 @@ def _weekly(days: list[Reading], answers: dict[date, Answers]) -> str:
         if any(meters.get(name) != earlier.get(name) for name in _WEEKLY) or monday in answers:
             rows[monday] = [_moved(name, meters, earlier) for name in _WEEKLY]
         earlier = meters
+    columns = ["Week of", *(METERS[name].label for name in _WEEKLY), "Proposals accepted"]
     lines = [
         [str(monday), *rows.get(monday, [""] * len(_WEEKLY)), _acceptance(answers.get(monday))]
         for monday in sorted(rows.keys() | answers.keys(), reverse=True)[:_WEEKS]
     ]
-    return _table("Week by week", ["Week of", *(METERS[name].label for name in _WEEKLY), "Accepted"], lines)
+    if answers:
+        return _table("Week by week", columns, lines)
+    table = _table("Week by week", columns[:-1], [line[:-1] for line in lines])
+    return f"{table}\nAcceptance rates will appear here when you have answered a proposal.\n"
 
 
 def _moved(name: str, meters: dict[str, float], earlier: dict[str, float]) -> str:

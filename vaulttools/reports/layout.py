@@ -8,7 +8,7 @@ from vaulttools.reports.topics import Topic
 
 Place = tuple[int, int]  # A card's top left corner.
 
-WIDTH, HEIGHT, GAP = 380, 320, 100
+WIDTH, HEIGHT, GAP = 380, 340, 100
 _ACROSS, _DOWN = WIDTH + GAP, HEIGHT + GAP
 
 

@@ -12,14 +12,14 @@ from vaulttools.reports.topics import Topic, Topics
 from vaulttools.vault.note import folder_of, name_of, title_of
 
 _COLOURS = "654231"
-_CENTRAL_NOTES, _LINES_PER_TOPIC, _EXAMPLES = 4, 3, 6
-_LINE_CHARACTERS = 34  # What fits across a card.
+_CENTRAL_NOTES, _EXAMPLES = 5, 5
+_LINE_WIDTH = 34  # Characters that fit across a card.
 
 
 def write_topic_map(root: Path, topics: Topics) -> str:
     last = {card.id: card for card in read_canvas(read_report(root, TOPIC_MAP)).nodes}
     places = arrange(topics.main, {id: (card.x, card.y) for id, card in last.items()})
-    names = {topic.id: title_case(topic.name[0]) for topic in topics.main}
+    names = {topic.id: _cut(title_case(topic.name[0]), _LINE_WIDTH) for topic in topics.main}
     cards = []
     for topic in sorted(topics.main, key=lambda topic: places[topic.id][::-1]):
         x, y = places[topic.id]
@@ -37,30 +37,34 @@ def _framed(root: Path, topics: Topics, cards: list[Card]) -> list[Card]:
     bottom = max((card.y + HEIGHT + GAP for card in cards), default=0)
     notes = sum(len(topic.notes) for topic in topics.main)
     legend = (
-        f"**{counted(len(cards), 'topic')} of {counted(notes, 'note')}.** A line counts the links between two topics."
+        f"**{counted(notes, 'note')} in {counted(len(cards), 'topic')}.** A line counts the links between neighbours."
         if cards
         else "**No topics yet.** They appear as notes link to each other."
     )
     legend += f" {MARK}: cards stay where you put them, and all else is replaced by each cycle."
     rest = {id: words for id, words in _leftovers(root, topics).items() if words}
     share = (width + GAP) // max(len(rest), 2)
+    height = 60 + 30 * max((words.count("\n") for words in rest.values()), default=0)
     return [
         Card(LEGEND, "text", left, top - 140, width, 90, legend),
         *cards,
-        *(Card(id, "text", left + at * share, bottom, share - GAP, HEIGHT, rest[id]) for at, id in enumerate(rest)),
+        *(Card(id, "text", left + at * share, bottom, share - GAP, height, rest[id]) for at, id in enumerate(rest)),
     ]
 
 
 def _topic_text(root: Path, topic: Topic, names: dict[str, str]) -> str:
-    about = _cut(", ".join(topic.name[1:]), _LINE_CHARACTERS - 8)
+    size = counted(len(topic.notes), "note")
+    about = topic.name[1:]
+    while _width(f"{size} · {', '.join(about)}") > _LINE_WIDTH + 2:
+        about.pop()
     parts = [
-        f"### {text(_cut(names[topic.id], 27))}",
-        f"**{counted(len(topic.notes), 'note')}**" + f" · {text(about)}" * bool(about),
+        f"### {text(names[topic.id])}",
+        f"**{size}**" + f" · {text(', '.join(about))}" * bool(about),
         "\n".join(f"- {_short_link(root, path)}" for path in topic.notes[:_CENTRAL_NOTES]),
     ]
     if topic.bridges:
         to, _, note = topic.bridges[0]
-        parts.append(f"Bridge to *{text(_cut(names[to], 27))}*: {_short_link(root, note)}")
+        parts.append(f"Bridge to {text(_cut(names[to], 26))}: {_short_link(root, note, 26)}")
     else:
         parts.append("No link joins it to another topic.")
     return "\n\n".join(parts)
@@ -91,27 +95,30 @@ def _leftovers(root: Path, topics: Topics) -> dict[str, str]:
 
 
 def _lines(topics: list[Topic], places: dict[str, Place]) -> list[Line]:
-    strongest = {
-        (min(topic.id, bridge.to), max(topic.id, bridge.to)): bridge.links
-        for topic in topics
-        for bridge in topic.bridges[:_LINES_PER_TOPIC]
-    }
+    """For each topic, the best bridge that can be drawn, and any other that comes near its strongest."""
+    drawn = {}
+    for topic in topics:
+        clear = [each for each in topic.bridges if is_in_sight(places[topic.id], places[each.to], [*places.values()])]
+        for bridge in clear[:1] + [each for each in clear[1:] if each.links >= topic.bridges[0].links / 3]:
+            drawn[min(topic.id, bridge.to), max(topic.id, bridge.to)] = bridge.links
     return [
         Line(f"{one}-{other}", one, other, *facing_sides(places[one], places[other]), label=f"{links:,}")
-        for (one, other), links in sorted(strongest.items())
-        if is_in_sight(places[one], places[other], list(places.values()))
+        for (one, other), links in sorted(drawn.items())
     ]
 
 
-def _short_link(root: Path, path: str, room: int = _LINE_CHARACTERS) -> str:
+def _short_link(root: Path, path: str, room: int = _LINE_WIDTH - 2) -> str:
     return link(root, path, _cut(title_of(path), room))
 
 
 def _cut(words: str, room: int) -> str:
+    if _width(words) <= room:
+        return words
+    while _width(words) >= room:
+        words = words[:-1]
+    return words.rstrip(" ,") + "…"
+
+
+def _width(words: str) -> int:
     """Characters of East Asian scripts, and emoji, are twice as wide."""
-    used = 0
-    for at, character in enumerate(words):
-        used += 2 if character >= "\u2e80" else 1
-        if used > room:
-            return words[: at - 1].rstrip(" ,") + "…"
-    return words
+    return len(words) + sum(character >= "\u2e80" for character in words)

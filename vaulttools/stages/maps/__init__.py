@@ -13,6 +13,15 @@ from vaulttools.index.topic_names import name_group, title_case
 from vaulttools.proposals.operations import Append, Create
 from vaulttools.proposals.proposal import Proposal
 from vaulttools.stages import StageResult
+from vaulttools.stages.maps.clusters import (
+    MAP_PROPERTY,
+    MIN_COHESION,
+    MIN_NOTES,
+    Cluster,
+    hubless_clusters,
+    is_map,
+    parts_of,
+)
 from vaulttools.vault import roles
 from vaulttools.vault.compose import compose_note
 from vaulttools.vault.names import name_fault, safe_name
@@ -20,77 +29,21 @@ from vaulttools.vault.note import Note, folder_of, name_of, title_of
 from vaulttools.vault.spelling import new_link
 from vaulttools.vault.vault import Vault
 
-MAP_PROPERTY = "map_of_content"
-MIN_NOTES, MAX_NOTES = 15, 80  # Fewer need no map, and a map of more is not read.
 MAX_NEW_MAPS = 2
-HUB_SHARE = 0.4  # A note that links to this share of a cluster, or is linked from it, is its hub...
-INDEX_SHARE = 0.2  # ...and one that calls itself an index needs only this.
-MIN_COHESION = 0.6  # The share of a cluster's ties that must stay inside it.
-
-_INDEX_NAME = re.compile(r"(?i)\b(?:mocs?|index|maps? of|overview|contents)\b")
-_NOTES_PER_SECTION = 4
+_NOTES_PER_SECTION, _MAX_ADDED = 4, 15
 
 
 def run(snapshot: Snapshot) -> StageResult:
-    graph = snapshot.shared(note_graph)
-    clusters = groups_of(graph.links, snapshot.shared(communities))
-    wanting = sorted(
-        (-_cohesion(snapshot, rows), rows.tolist()) for cluster in clusters for rows in _without_hub(snapshot, cluster)
-    )
-    proposals = list(_extensions(snapshot))
     new: dict[str, Proposal] = {}
-    for cohesion, rows in wanting:
-        if len(new) < MAX_NEW_MAPS and -cohesion >= MIN_COHESION:
-            proposal = _new_map(snapshot, np.array(rows), -cohesion)
-            if proposal:
-                new.setdefault(proposal.paths[0].lower(), proposal)
-    return StageResult(proposals=[*proposals, *new.values()])
+    for cluster in hubless_clusters(snapshot):
+        if len(new) < MAX_NEW_MAPS and (proposal := _new_map(snapshot, cluster)):
+            new.setdefault(proposal.paths[0].lower(), proposal)
+    return StageResult(proposals=[*_extensions(snapshot), *new.values()])
 
 
-def _without_hub(snapshot: Snapshot, rows: Labels) -> Iterator[Labels]:
-    """This cluster, or its parts if it is too large for one map, where no note serves as a way in."""
-    if len(rows) < MIN_NOTES or _has_hub(snapshot, rows):
-        return
-    if len(rows) <= MAX_NOTES:
-        yield rows
-    elif len(parts := _parts(snapshot, rows)) > 1:
-        for part in parts:
-            yield from _without_hub(snapshot, part)
-
-
-def _parts(snapshot: Snapshot, rows: Labels) -> list[Labels]:
-    graph = snapshot.shared(note_graph)
-    parts = groups_of(among(graph.links, rows), louvain(among(graph.weights, rows)))
-    return sorted((rows[part] for part in parts), key=len, reverse=True)
-
-
-def _has_hub(snapshot: Snapshot, rows: Labels) -> bool:
-    graph, notes = snapshot.shared(note_graph), snapshot.vault.notes
-    neighbours, counts = np.unique(graph.weights[rows].indices, return_counts=True)
-    near = counts >= INDEX_SHARE * len(rows)
-    return any(
-        count >= HUB_SHARE * len(rows) or _calls_itself_an_index(notes[graph.paths[row]])
-        for row, count in zip(neighbours[near], counts[near], strict=True)
-    )
-
-
-def _calls_itself_an_index(note: Note) -> bool:
-    is_folder_note = note.title == name_of(folder_of(note.path))
-    return is_map(note) or is_folder_note or any(map(_INDEX_NAME.search, [note.title, note.kind, *note.tags]))
-
-
-def is_map(note: Note) -> bool:
-    return note.get(MAP_PROPERTY) is True
-
-
-def _cohesion(snapshot: Snapshot, rows: Labels) -> float:
-    ties = snapshot.shared(note_graph).weights[rows]
-    return float(ties.data[np.isin(ties.indices, rows)].sum() / ties.sum())
-
-
-def _new_map(snapshot: Snapshot, rows: Labels, cohesion: float) -> Proposal | None:
+def _new_map(snapshot: Snapshot, cluster: Cluster) -> Proposal | None:
     vault, paths = snapshot.vault, snapshot.shared(note_graph).paths
-    rows = rows[[_may_be_listed(vault, paths[row]) for row in rows]]
+    rows = cluster.rows[[_may_be_listed(vault, paths[row]) for row in cluster.rows]]
     notes = [paths[row] for row in rows]
     if len(notes) < MIN_NOTES or _was_answered(snapshot, notes):
         return None
@@ -98,7 +51,7 @@ def _new_map(snapshot: Snapshot, rows: Labels, cohesion: float) -> Proposal | No
     if vault.resolver.named(f"{name}.md"):
         return None
     path = f"{_folder_for(vault, notes)}/{name}.md".lstrip("/")
-    parts = [[paths[row] for row in part] for part in _parts(snapshot, rows)]
+    parts = [[paths[row] for row in part] for part in parts_of(snapshot, rows)]
     sections: dict[str, list[str]] = {}
     for part in sorted(parts, key=lambda part: len(part) < _NOTES_PER_SECTION):
         heading = title_case(name_group(snapshot, part, 1)[0]) if len(part) >= _NOTES_PER_SECTION else "Also"
@@ -112,7 +65,7 @@ def _new_map(snapshot: Snapshot, rows: Labels, cohesion: float) -> Proposal | No
         kind="map",
         title=f"Create {name}",
         reason=f"{len(notes)} notes around {central} link mostly to each other, and no note gathers them",
-        confidence=round(0.4 + 0.4 * cohesion, 2),
+        confidence=round(0.4 + 0.4 * cluster.cohesion, 2),
         paths=[path, *notes[:3]],
         operations=[Create(path, compose_note({MAP_PROPERTY: True}, "\n".join(lists)))],
     )
@@ -186,4 +139,4 @@ def _not_yet_offered(snapshot: Snapshot, path: str, candidates: list[str]) -> li
         if note not in answered
         and _may_be_listed(snapshot.vault, note)
         and max(clock.created(note), clock.last_edit(note)) > clock.created(path)
-    ][:MIN_NOTES]
+    ][:_MAX_ADDED]
