@@ -52,8 +52,7 @@ def run(snapshot: Snapshot) -> StageResult:
 
 
 def is_live(vault: Vault, note: Note) -> bool:
-    is_put_aside = roles.is_retired(note) or note.status == QUARANTINED or roles.is_archived(note.path)
-    return not is_put_aside and note.path not in vault.successors
+    return not (roles.is_retired(note) or roles.is_archived(note.path) or note.path in vault.successors)
 
 
 def open_kind(note: Note) -> str:

@@ -1,9 +1,6 @@
 """Inbox triage: what each item is, and whether to merge, promote, file or expire it."""
 
-from typing import NamedTuple
-
 from vaulttools.index.snapshot import Snapshot
-from vaulttools.proposals.proposal import Proposal
 from vaulttools.proposals.queue import Attention
 from vaulttools.stages import StageResult, upkeep
 from vaulttools.stages.inbox.item import Item

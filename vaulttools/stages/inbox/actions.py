@@ -52,8 +52,8 @@ class Triage:
 
     def _proposals(self, note: Note) -> Iterator[Proposal]:
         path, (nature, doubt) = note.path, self._natures[note.path]
-        if not upkeep.is_live(self._vault, note):
-            if path in self._vault.successors and self._may_expire(note) and self._is_stale(path):
+        if path in self._vault.successors:
+            if self._may_expire(note) and self._is_stale(path):
                 yield upkeep.expiry("inbox", note, f"{self._successor(path)}, and {self._unused(path)}", 0.8)
             return
         if path in self._twins:
@@ -76,8 +76,6 @@ class Triage:
         path = note.path
         if path in self._vault.successors:
             return "keep", self._successor(path) + self._outlook(note)
-        if note.status == upkeep.QUARANTINED:
-            return "keep", "In quarantine; `memory resolve` lifts it"
         if kind := upkeep.open_kind(note):
             return "keep", _WHILE_OPEN[kind]
         if self._has_settled(path):

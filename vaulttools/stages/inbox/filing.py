@@ -17,6 +17,7 @@ from vaulttools.vault.vault import Vault
 _VOTERS = 20
 _DOUBT = 0.04  # A vote for "nowhere", so that a few faint likenesses cannot carry it.
 _MIN_SHARE = 0.6
+_FULL_LENGTH = 50  # Different words. A shorter text is less like everything, and is judged allowing for that.
 _COMMON = 5000  # A word in more notes than this finds no neighbours, which bounds the work for each item.
 _BATCH = 64
 
@@ -69,6 +70,8 @@ def _nearest(terms: Terms, paths: list[str], filed: list[str]) -> Iterator[dict[
 
     for first in range(0, len(paths), _BATCH):
         items = terms.matrix[[terms.rows[path] for path in paths[first : first + _BATCH]]]
+        length = np.clip(np.diff(items.indptr), _FULL_LENGTH / 5, _FULL_LENGTH) / _FULL_LENGTH
+        items.data /= np.repeat(np.sqrt(length), np.diff(items.indptr))
         fit = np.minimum((items @ means_by_word).toarray() / cohesion, 1) ** 2
         items.data *= is_telling[items.indices]
         items.eliminate_zeros()
