@@ -14,7 +14,7 @@ from vaulttools.disk import write_atomically
 from vaulttools.errors import VaultError
 
 if TYPE_CHECKING:
-    from vaulttools.reports.topics import Topics
+    from vaulttools.index.topics import Topics
 
 _REPORTS = {
     "digest": "Dream digest.md",
@@ -96,7 +96,7 @@ def graph_command(call: Call, notes: tuple[str, ...], form: str | None, output: 
 
     from vaulttools.index.link_graph import graphml, node_link_data
     from vaulttools.index.snapshot import take_snapshot
-    from vaulttools.reports.topics import find_topics
+    from vaulttools.index.topics import find_topics
 
     snapshot = take_snapshot(call.root, call.now)
     topics = find_topics(snapshot)

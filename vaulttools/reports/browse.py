@@ -1,11 +1,12 @@
 """What the owner browses in Obsidian: the dashboard, the topic map and the Bases views."""
 
+from vaulttools.index.division import remember_division
 from vaulttools.index.snapshot import Snapshot
+from vaulttools.index.topics import find_topics
 from vaulttools.journal import Cycle
 from vaulttools.reports.bases import write_bases
 from vaulttools.reports.dashboard import make_dashboard, write_dashboard
 from vaulttools.reports.topic_map import write_topic_map
-from vaulttools.reports.topics import find_topics, remember
 
 
 def write_browse_surface(snapshot: Snapshot, meters: dict[str, float]) -> dict[str, str]:
@@ -13,6 +14,6 @@ def write_browse_surface(snapshot: Snapshot, meters: dict[str, float]) -> dict[s
     root = snapshot.vault.root
     topics = find_topics(snapshot)
     topic_map = {"Topic map": write_topic_map(root, topics)}
-    remember(root, topics)
+    remember_division(snapshot, topics.main)
     dashboard = make_dashboard(snapshot.journal, [Cycle(meters, time=snapshot.now)])
     return {"Dashboard": write_dashboard(root, dashboard, topic_map | write_bases(snapshot.vault))} | topic_map

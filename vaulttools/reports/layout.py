@@ -3,8 +3,8 @@
 import math
 from itertools import combinations
 
+from vaulttools.index.topics import Topic
 from vaulttools.reports.canvas import Side
-from vaulttools.reports.topics import Topic
 
 Place = tuple[int, int]  # A card's top left corner.
 

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from vaulttools.index.communities import among, communities, groups_of, note_graph
-from vaulttools.index.louvain import Labels, louvain
+from vaulttools.index.note_graph import note_graph
 from vaulttools.index.snapshot import Snapshot
 from vaulttools.index.topic_names import name_group, title_case
 from vaulttools.proposals.operations import Append, Create
@@ -25,7 +24,7 @@ from vaulttools.stages.maps.clusters import (
 from vaulttools.vault import roles
 from vaulttools.vault.compose import compose_note
 from vaulttools.vault.names import name_fault, safe_name
-from vaulttools.vault.note import Note, folder_of, name_of, title_of
+from vaulttools.vault.note import Note, folder_of, title_of
 from vaulttools.vault.spelling import new_link
 from vaulttools.vault.vault import Vault
 
@@ -47,7 +46,7 @@ def _new_map(snapshot: Snapshot, cluster: Cluster) -> Proposal | None:
     notes = [paths[row] for row in rows]
     if len(notes) < MIN_NOTES or _was_answered(snapshot, notes):
         return None
-    name = safe_name(f"Map of {' and '.join(name_group(snapshot, notes, 2))}")
+    name = safe_name(f"Map of {name_group(snapshot, notes, 1)[0]}")
     if vault.resolver.named(f"{name}.md"):
         return None
     path = f"{_folder_for(vault, notes)}/{name}.md".lstrip("/")

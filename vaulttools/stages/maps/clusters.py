@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vaulttools.index.communities import among, communities, groups_of, note_graph
+from vaulttools.index.division import communities
 from vaulttools.index.louvain import Labels, louvain
+from vaulttools.index.note_graph import among, groups_of, note_graph
 from vaulttools.index.snapshot import Snapshot
 from vaulttools.vault.note import Note, folder_of, name_of
 
 MAP_PROPERTY = "map_of_content"
-MIN_NOTES, MAX_NOTES = 12, 80  # Fewer need no map, and a map of more is not read.
+MIN_NOTES, MAX_NOTES = 12, 100  # Fewer need no map, and a map of more is not read.
 MIN_COHESION = 0.6
 HUB_SHARE = 0.4  # A hub is linked with this share of its cluster, and with twice as many as the others are...
 INDEX_SHARE = 0.2  # ...but a note that calls itself an index needs only this.
@@ -63,7 +64,7 @@ def _without_hub(snapshot: Snapshot, rows: Labels) -> Iterator[Labels]:
 def _has_hub(snapshot: Snapshot, rows: Labels) -> bool:
     """The hub itself may lie outside the cluster, as an index of several does."""
     graph, notes = snapshot.shared(note_graph), snapshot.vault.notes
-    if len(rows) == 1:
+    if len(rows) < 3:
         return False
     neighbours, counts = np.unique(graph.weights[rows].indices, return_counts=True)
     usual = np.sort(counts[np.isin(neighbours, rows)])[: len(rows) // 2].max(initial=0)

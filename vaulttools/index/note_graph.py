@@ -1,11 +1,11 @@
-"""The notes in view as a graph, and the communities that their links make."""
+"""The notes in view as a graph of sparse matrices."""
 
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from vaulttools.index.louvain import Labels, Matrix, louvain
+from vaulttools.index.louvain import Labels, Matrix
 from vaulttools.index.snapshot import Snapshot
 from vaulttools.vault import roles
 
@@ -32,11 +32,6 @@ def note_graph(snapshot: Snapshot) -> NoteGraph:
     weights = links.copy()
     weights.data = (np.repeat(outgoing, outgoing) * incoming[links.indices]) ** -0.25
     return NoteGraph(paths, links, csr_array(weights + weights.T))
-
-
-def communities(snapshot: Snapshot) -> Labels:
-    """For each note of `note_graph`. Get it with `snapshot.shared(communities)`."""
-    return louvain(snapshot.shared(note_graph).weights)
 
 
 def groups_of(links: Matrix, labels: Labels) -> list[Labels]:

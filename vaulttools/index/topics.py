@@ -1,29 +1,20 @@
-"""The vault's topics, kept as they were last night unless the links now call for a clearly better division.
-
-Community detection is touchy: one new link can redraw half of its answer. So each night starts from the last,
-which is kept with this device's state.
-"""
+"""The vault's topics: its largest communities, with their names and bridges, and the notes that are in none."""
 
 from collections import Counter
-from pathlib import Path
 from typing import NamedTuple
 
-import msgspec
 import numpy as np
-import xxhash
 
-from vaulttools.disk import LOCAL, local, short_hash, write_atomically
-from vaulttools.index.communities import NoteGraph, communities, groups_of, note_graph
-from vaulttools.index.louvain import Labels, between, louvain, modularity
+from vaulttools.disk import short_hash
+from vaulttools.index.division import KnownTopic, communities, last_division
+from vaulttools.index.louvain import Labels, between
+from vaulttools.index.note_graph import NoteGraph, groups_of, note_graph
 from vaulttools.index.snapshot import Snapshot
 from vaulttools.index.topic_names import name_group
 
-FORMAT = 1
 MAX_TOPICS, MIN_NOTES = 16, 4
 _NAME_WORDS = 3
 _SCRAP_SHARE = 0.002
-_FILE = "topics.json"
-_CLEARLY_BETTER = 0.02  # In modularity. Two runs on almost the same links differ by less.
 _LOYALTY = 1.25  # How much larger a topic must be to take another's place on the map.
 
 
@@ -33,10 +24,9 @@ class Bridge(NamedTuple):
     note: str  # The note on this side that has most of them.
 
 
-class Topic(NamedTuple):
-    id: str
-    name: list[str]
-    notes: list[str]  # The most central first.
+class Topic(KnownTopic):
+    """Its notes come with the most central first."""
+
     bridges: list[Bridge]  # The strongest first.
 
     @property
@@ -44,31 +34,19 @@ class Topic(NamedTuple):
         return ", ".join(self.name)
 
 
-class Division(msgspec.Struct):
-    """What one night hands to the next."""
-
-    graph: str = ""  # A fingerprint of the links that were divided.
-    communities: dict[str, int] = {}  # By path.
-    topics: list[Topic] = []
-    version: int = FORMAT
-
-
 class Topics(NamedTuple):
     main: list[Topic]  # The largest first, as are the other lists.
     smaller: list[list[str]]  # Linked to the rest, but too small for the map.
     islands: list[list[str]]  # Linked among themselves only.
     unlinked: list[str]
-    division: Division
 
 
 def find_topics(snapshot: Snapshot) -> Topics:
-    graph, last = snapshot.shared(note_graph), _recall(snapshot.vault.root)
-    fingerprint = _fingerprint(graph)
-    fine = _divide(snapshot, last, is_unchanged=fingerprint == last.graph)
-    labels = _absorb_scraps(graph, fine)
+    graph = snapshot.shared(note_graph)
+    labels = _absorb_scraps(graph, snapshot.shared(communities))
     rows = groups_of(graph.links, labels)
     groups = {label: [graph.paths[row] for row in each] for label, each in enumerate(rows) if len(each) > 1}
-    heirs = _heirs(groups, last)
+    heirs = _heirs(groups, snapshot.shared(last_division).topics)
     by_size = sorted(groups, key=lambda label: (-len(groups[label]), groups[label][0]))
     largest = sorted(by_size, key=lambda label: -len(groups[label]) * _LOYALTY ** (label in heirs))[:MAX_TOPICS]
     shown = [label for label in by_size if label in largest and len(groups[label]) >= MIN_NOTES]
@@ -91,40 +69,7 @@ def find_topics(snapshot: Snapshot) -> Topics:
         [groups[label] for label in by_size if label not in ids and not is_island[label]],
         [groups[label] for label in by_size if label not in ids and is_island[label]],
         [graph.paths[row] for row in np.flatnonzero(np.diff(graph.weights.indptr) == 0)],
-        Division(fingerprint, dict(zip(graph.paths, fine.tolist(), strict=True)), main),
     )
-
-
-def remember(root: Path, topics: Topics) -> None:
-    write_atomically(local(root, _FILE), msgspec.json.encode(topics.division), durable=False)
-
-
-def _recall(root: Path) -> Division:
-    """Losing it only means that the map is drawn afresh."""
-    path = root / LOCAL / _FILE
-    try:
-        division = msgspec.json.decode(path.read_bytes(), type=Division) if path.is_file() else Division()
-    except (msgspec.DecodeError, UnicodeDecodeError):
-        return Division()
-    return division if division.version == FORMAT else Division()
-
-
-def _fingerprint(graph: NoteGraph) -> str:
-    links = graph.links
-    return xxhash.xxh3_64_hexdigest("\0".join(graph.paths).encode() + links.indptr.tobytes() + links.indices.tobytes())
-
-
-def _divide(snapshot: Snapshot, last: Division, *, is_unchanged: bool) -> Labels:
-    if not last.communities:
-        return snapshot.shared(communities)
-    graph = snapshot.shared(note_graph)
-    alone = len(last.communities) + np.arange(len(graph.paths))
-    known = np.array([last.communities.get(path, -1) for path in graph.paths], np.intp)
-    start = np.where((known >= 0) & (np.diff(graph.weights.indptr) > 0), known, alone)
-    if is_unchanged:
-        return np.unique(start, return_inverse=True)[1]
-    kept, fresh = louvain(graph.weights, start), snapshot.shared(communities)
-    return fresh if modularity(graph.weights, fresh) > modularity(graph.weights, kept) + _CLEARLY_BETTER else kept
 
 
 def _absorb_scraps(graph: NoteGraph, labels: Labels) -> Labels:
@@ -142,14 +87,14 @@ def _absorb_scraps(graph: NoteGraph, labels: Labels) -> Labels:
     return np.unique(becomes[labels], return_inverse=True)[1]
 
 
-def _heirs(groups: dict[int, list[str]], last: Division) -> dict[int, Topic]:
+def _heirs(groups: dict[int, list[str]], last: list[KnownTopic]) -> dict[int, KnownTopic]:
     """Each topic of the last map goes on as the group that has most of its notes."""
     label_of = {path: label for label, paths in groups.items() for path in paths}
-    shared = Counter((label_of.get(path), at) for at, topic in enumerate(last.topics) for path in topic.notes)
-    heirs: dict[int, Topic] = {}
+    shared = Counter((label_of.get(path), at) for at, topic in enumerate(last) for path in topic.notes)
+    heirs: dict[int, KnownTopic] = {}
     for (label, at), _ in shared.most_common():
-        if label is not None and label not in heirs and all(heir.id != last.topics[at].id for heir in heirs.values()):
-            heirs[label] = last.topics[at]
+        if label is not None and label not in heirs and all(heir.id != last[at].id for heir in heirs.values()):
+            heirs[label] = last[at]
     return heirs
 
 
