@@ -12,6 +12,7 @@ from vaulttools.stages.linker.arrays import Array
 from vaulttools.stages.linker.tokens import CHARACTER, FLAG_BITS, STOP, ZONE_BITS, Tokenized, Zone, tokenize
 
 _WORD_BITS = 20
+_ZONE_WEIGHTS = np.array([5, 3, 2, 1, 1, 1], np.float32)
 
 
 @dataclass(eq=False)
@@ -35,7 +36,7 @@ class Corpus:
     def _vocabulary(self) -> tuple[Array, Array]:
         hashes = word_hashes(self.tokens)
         is_used = np.zeros(1 << _WORD_BITS, bool)
-        is_used[hashes] = is_used[STOP] = True
+        is_used[hashes] = is_used[0] = True
         words = np.flatnonzero(is_used)
         columns = np.zeros(len(is_used), np.int32)
         columns[words] = np.arange(len(words))
@@ -49,8 +50,12 @@ class Corpus:
     def vectors(self, stretches: Array) -> Matrix:
         """The TF-IDF vector of each note, from the chosen stretches."""
         words, columns = self._vocabulary
-        kept = np.flatnonzero(np.repeat(stretches, np.diff(self.starts)) & (columns != STOP))
-        cells = np.ones(len(kept), np.float32), columns[kept], np.searchsorted(kept, self.note_starts).astype(np.int32)
+        kept = np.flatnonzero(np.repeat(stretches, np.diff(self.starts)) & (columns > 0))
+        cells = (
+            np.repeat(_ZONE_WEIGHTS[self.zones], np.diff(self.starts))[kept],
+            columns[kept],
+            np.searchsorted(kept, self.note_starts).astype(np.int32),
+        )
         counts = csr_array(cells, shape=(len(self.paths), len(words)))
         # Turning it over sorts the cells in linear time.
         by_word = counts.tocsc()
@@ -59,8 +64,8 @@ class Corpus:
 
 
 def word_hashes(tokens: Array) -> Array:
-    """A small number for the word that starts at each token. Without spaces, a word is two characters."""
-    stems = tokens >> FLAG_BITS
+    """A small number for the word that starts at each token. Without spaces, a word is two characters. 0 is no word."""
+    stems = (tokens >> FLAG_BITS) * (tokens & STOP == 0)
     characters = np.flatnonzero(tokens[:-1] & CHARACTER)
     following = characters + 1
     stems[characters] = (stems[characters] * 40503 + stems[following]) * (tokens[following] & CHARACTER > 0)

@@ -32,7 +32,6 @@ class Evidence:
     corpus: Corpus
     phrases: Phrases
     count: int
-    text: Shared
     titles: Shared
     tags: Shared
     folders: Array
@@ -43,6 +42,15 @@ class Evidence:
     def reversed(self, pairs: Array) -> Array:
         turned: Array = pairs % self.count * self.count + pairs // self.count
         return turned
+
+    def graph(self, pairs: Array, values: Array | None = None) -> Matrix:
+        return matrix_of(pairs // self.count, pairs % self.count, (self.count, self.count), values)
+
+    def draw(self, pairs: Array, sides: int) -> Array:
+        """A throw of a die for each pair, which is the same either way round and on every night."""
+        lots = self.lots[pairs // self.count] + self.lots[pairs % self.count]
+        throws: Array = lots * 1_000_003 % 2_147_483_647 % sides
+        return throws
 
     def both_ways(self, pairs: Array) -> Array:
         return distinct(np.concatenate([pairs, self.reversed(pairs)]))
@@ -56,8 +64,6 @@ def gather_evidence(snapshot: Snapshot) -> Evidence:
         corpus,
         find_phrases(corpus),
         len(corpus.paths),
-        # Without the words of links, which would give away the links that are hidden for training.
-        Shared(corpus.vectors(corpus.targets < 0)),
         Shared(corpus.vectors(corpus.zones <= Zone.ALIAS)),
         Shared(_tags(snapshot, corpus.paths)),
         np.array([folders.setdefault(folder_of(path), len(folders)) for path in corpus.paths]),

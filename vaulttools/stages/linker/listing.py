@@ -36,7 +36,7 @@ def suggest(snapshot: Snapshot, path: str | None, top: int) -> list[Suggestion]:
     paths, explainer = ranker.paths, Explainer(ranker)
     return [
         Suggestion(paths[source], paths[target], float(f"{score:.4g}"), explainer.reason(source, target))
-        for source, target, score, *_ in ranker.rank(sources, top)
+        for source, target, score in ranker.rank(sources, top)
     ]
 
 

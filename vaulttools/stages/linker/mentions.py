@@ -6,7 +6,7 @@ import numpy as np
 
 from vaulttools.stages.linker.arrays import Array, distinct, find, is_first, join, pick
 from vaulttools.stages.linker.corpus import Corpus
-from vaulttools.stages.linker.phrases import Phrases
+from vaulttools.stages.linker.phrases import CONTEXTS, Phrases
 from vaulttools.stages.linker.tokens import CAPITAL, CHARACTER, Zone
 
 _MIN_STRENGTH = 0.002
@@ -39,6 +39,9 @@ class Mentions(NamedTuple):
     in_prose: Array  # As opposed to a heading.
     is_part: Array  # It stands only inside longer names.
     total: Array  # The strength of all the phrases together.
+    form: Array
+    context: Array
+    fit: Array
 
 
 def find_mentions(corpus: Corpus, phrases: Phrases, hidden: Array, unlinked: Array) -> tuple[Senses, Mentions]:
@@ -50,6 +53,7 @@ def find_mentions(corpus: Corpus, phrases: Phrases, hidden: Array, unlinked: Arr
     starts = np.searchsorted(senses.phrase, np.arange(len(phrases.examples) + 1))
 
     is_free = (corpus.zones != Zone.LINK) | unlinked
+    form_rate, before_lift, after_lift = _habits(places, kept, is_free[places.stretch[kept]])
     kept = kept[is_free[places.stretch[kept]] & (np.diff(starts) > 0)[places.phrase[kept]]]
     is_whole = np.diff(np.maximum.accumulate(places.end[kept]), prepend=0) > 0
     stretches = places.stretch[kept]
@@ -57,6 +61,11 @@ def find_mentions(corpus: Corpus, phrases: Phrases, hidden: Array, unlinked: Arr
     flags = places.capitals[kept], places.alone[kept], corpus.zones[stretches] != Zone.HEADING
     times, capitals, alone, in_prose = (np.bincount(use_of, flag & is_whole, len(uses)) for flag in (is_whole, *flags))
 
+    fit = np.zeros((3, len(uses)))
+    rate = form_rate[places.form[kept]]
+    lift = before_lift[places.before[kept]] * after_lift[places.after[kept]]
+    for row, values in zip(fit, (rate, lift, rate * lift), strict=True):
+        np.maximum.at(row, use_of, values * np.where(is_whole, 1, 0.1))
     use, sense = join(starts, uses % len(starts))
     pairs = uses[use] // len(starts) * count + senses.target[sense]
     strength = senses.strength[sense] * np.where(times[use] > 0, 1, 0.1)
@@ -74,7 +83,27 @@ def find_mentions(corpus: Corpus, phrases: Phrases, hidden: Array, unlinked: Arr
         in_prose[use] > 0,
         times[use] == 0,
         total,
+        *fit[:, use],
     )
+
+
+def _habits(places, kept, is_free):
+    is_link = places.is_link[kept] & ~is_free
+    counted = is_link | is_free
+    kept, is_link = kept[counted], is_link[counted]
+    phrase, form = places.phrase[kept], places.form[kept]
+    size = places.phrase.max(initial=0) + 1
+    by_phrase = (np.bincount(phrase, is_link, size) + 0.3) / (np.bincount(phrase, minlength=size) + 2)
+    by_form = (np.bincount(form, is_link, size * 8) + np.repeat(by_phrase, 8)) / (
+        np.bincount(form, minlength=size * 8) + 1
+    )
+    expected = np.bincount(form, is_link, size * 8) / np.maximum(np.bincount(form, minlength=size * 8), 1)
+    expected = (expected[form] + by_phrase[phrase] + is_link.mean()) / 3
+    lifts = [
+        (np.bincount(side[kept], is_link, CONTEXTS) + 1) / (np.bincount(side[kept], expected, CONTEXTS) + 1)
+        for side in (places.before, places.after)
+    ]
+    return by_form, *lifts
 
 
 def _senses(corpus: Corpus, phrases: Phrases, hidden: Array, users: Array) -> Senses:
@@ -122,6 +151,9 @@ def mention_features(senses: Senses, mentions: Mentions, pairs: Array) -> dict[s
         "words": np.log(np.clip(sense.words, 0.5, 4)),
         "proper": sense.is_proper,
         "strength": np.sqrt(mention.total),
+        "form": np.sqrt(mention.form * sense.share),
+        "context": np.log(mention.context) / 2,
+        "fit": np.sqrt(np.minimum(mention.fit * sense.share, 1)),
         "times": np.log1p(mention.times),
         "capitals": mention.capitals,
         "alone": mention.alone,

@@ -1,91 +1,76 @@
-"""Logistic regression that starts from shipped weights and learns the rest from the owner's links and answers."""
+"""Two regressions: one knows links whose words are in the note already, and one knows links that have no words yet.
 
-from collections.abc import Iterator
+Both start from the shipped weights and learn the rest from the vault.
+"""
+
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 import numpy as np
 
-from vaulttools.stages.linker.arrays import Array, distinct, find
-from vaulttools.stages.linker.evidence import Evidence
-from vaulttools.stages.linker.features import Table, View
+from vaulttools.stages.linker.arrays import Array
+from vaulttools.stages.linker.features import Table
+from vaulttools.stages.linker.lessons import Lesson
+from vaulttools.stages.linker.regression import chances, fit
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
-FOLDS = 5
-Weights = dict[str, float]
+Weights = dict[str, dict[str, float]]  # By kind of link, then by feature.
+
+_STIFFNESS = 4
+_EASY, _EASY_SAMPLE = 0.01, 8  # Most pairs are plainly no links, and one in a few can stand for the rest.
+_BALANCE_LIMITS = 0.15, 4.0
 
 
-class Lesson(NamedTuple):
-    features: dict[str, Array]
-    answers: Array  # Whether each pair should be linked.
-    importance: Array
+class Model(NamedTuple):
+    weights: Weights
+    balance: float = 1  # How much the mention regression counts beside the other.
+
+    def chances(self, kind: str, table: Table) -> Array:
+        return chances(table.values, _in_order(self.weights[kind], table))
+
+    def scores(self, table: Table) -> Array:
+        """From 0 to 1 for each pair."""
+        mention = self.chances("mention", table) * min(self.balance, 1)
+        related = self.chances("related", table) * min(1 / self.balance, 1)
+        either: Array = mention + related - mention * related
+        return either
 
 
-def default_weights() -> Weights:
-    return msgspec.json.decode(WEIGHTS_FILE.read_bytes(), type=Weights)
+def default_model() -> Model:
+    return Model(msgspec.json.decode(WEIGHTS_FILE.read_bytes(), type=Weights))
 
 
-def hidden_link_lessons(evidence: Evidence, folds: int, notes: int) -> Iterator[Lesson]:
-    """Each hides another fifth of the links, half with their words, and asks about at most `notes` of their notes."""
-    pairs = evidence.both_ways(evidence.links)
-    lots = evidence.lots[pairs // evidence.count] + evidence.lots[pairs % evidence.count]
-    draws = lots * 1_000_003 % 2_147_483_647 % (2 * FOLDS)
-    for fold in range(folds):
-        hidden = pairs[draws // 2 == fold]
-        if len(hidden):
-            sources = distinct(hidden // evidence.count)
-            sources = np.sort(sources[np.argsort(evidence.lots[sources], kind="stable")[:notes]])
-            table = View(evidence, hidden, pairs[draws == 2 * fold]).table(sources)
-            # A note with hundreds of links must not outvote the rest.
-            wanted = np.bincount(hidden // evidence.count)[table.pairs // evidence.count]
-            answers = find(hidden, table.pairs) >= 0
-            yield Lesson(table.features, answers, np.where(answers, 1 / np.sqrt(wanted), 1))
-
-
-def fit(lessons: list[Lesson], start: Weights, stiffness: float) -> Weights:
-    """Newton's method. `stiffness` pulls the weights back to `start`, so a few examples move them only a little."""
+def train(start: Model, lessons: list[Lesson]) -> Model:
     if not lessons:
         return start
-    names = ["bias", *lessons[0].features]
-    inputs = np.concatenate([_inputs(lesson.features, len(lesson.answers)) for lesson in lessons])
-    answers = np.concatenate([lesson.answers for lesson in lessons])
-    importance = np.concatenate([lesson.importance for lesson in lessons])
-    weights = prior = np.array([start.get(name, 0) for name in names], float)
-
-    def loss(weights: Array) -> float:
-        odds = inputs @ weights
-        return float(
-            importance @ np.logaddexp(0, np.where(answers, -odds, odds))
-            + stiffness / 2 * np.sum((weights - prior) ** 2)
-        )
-
-    for _ in range(30):
-        chances = _sigmoid(inputs @ weights)
-        slope = inputs.T @ (importance * (chances - answers)) + stiffness * (weights - prior)
-        scaled = inputs * np.sqrt(importance * chances * (1 - chances))[:, None]
-        step = np.linalg.solve(scaled.T @ scaled + stiffness * np.eye(len(names)), slope)
-        before = loss(weights)
-        while loss(weights - step) > before + 1e-9:
-            step /= 2
-        weights = weights - step
-        if slope @ step < 1:
-            break
-    return dict(zip(names, weights.tolist(), strict=True))
+    model = Model({kind: _fit(start, kind, lessons) for kind in start.weights})
+    return model._replace(balance=_balance(model, lessons))
 
 
-def score(table: Table, weights: Weights) -> Array:
-    """From 0 to 1 for each pair."""
-    odds = np.full(len(table.pairs), weights["bias"])
-    for name, values in table.features.items():
-        odds += weights.get(name, 0) * values
-    return _sigmoid(odds)
+def _fit(start: Model, kind: str, lessons: list[Lesson]) -> dict[str, float]:
+    examples = []
+    for table, answers, importance in lessons:
+        is_easy = ~answers & (start.chances(kind, table) < _EASY) & (importance[kind] == 1)
+        worth = importance[kind] * np.where(is_easy, _EASY_SAMPLE * (np.cumsum(is_easy) % _EASY_SAMPLE == 0), 1)
+        examples.append((table.values[worth > 0], answers[worth > 0], worth[worth > 0]))
+    inputs, answers, worth = map(np.concatenate, zip(*examples, strict=True))
+    weights = fit(inputs, answers, worth, _in_order(start.weights[kind], table), _STIFFNESS)
+    return dict(zip(table.names, weights.round(3).tolist(), strict=True))
 
 
-def _inputs(features: dict[str, Array], count: int) -> Array:
-    return np.array([np.ones(count), *features.values()], float).T
+def _balance(model: Model, lessons: list[Lesson]) -> float:
+    """High where many mentions look just like the owner's links, and low where the owner has linked all those.
+
+    The regression is sure of the clearest hidden links only if the vault has few unlinked mentions that are as clear.
+    """
+    found = [model.chances("mention", table)[answers & (worth["mention"] > 0)] for table, answers, worth in lessons]
+    hidden = np.concatenate(found)
+    if len(hidden) < 20:
+        return 1
+    sureness = max(float(np.quantile(hidden, 0.75)), 0.01)
+    return round(float(np.clip(2 * (1 / sureness - 1) ** 2, *_BALANCE_LIMITS)), 2)
 
 
-def _sigmoid(odds: Array) -> Array:
-    chances: Array = (1 + np.tanh(odds / 2)) / 2
-    return chances
+def _in_order(weights: dict[str, float], table: Table) -> Array:
+    return np.array([weights.get(name, 0.0) for name in table.names])

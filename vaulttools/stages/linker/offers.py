@@ -16,13 +16,13 @@ def offer_links(snapshot: Snapshot, sources: Array) -> list[Proposal]:
     explainer = Explainer(ranker)
     proposals: list[Proposal] = []
     used: Counter[int] = Counter()
-    for found in sorted(ranker.rank(sources, 3), key=lambda found: -found.score)[:200]:
-        source, target = ranker.paths[found.source], ranker.paths[found.target]
-        if max(used[found.source], used[found.target]) > 1 or frozenset((source, target)) in snapshot.link_verdicts:
+    for found in sorted(ranker.rank(sources, 3), key=lambda found: -found[2])[:200]:
+        source, target = ranker.paths[found[0]], ranker.paths[found[1]]
+        if max(used[found[0]], used[found[1]]) > 1 or frozenset((source, target)) in snapshot.link_verdicts:
             continue
         if snapshot.vault.why_protected(snapshot.vault.notes[source]):
             continue
-        if mention := explainer.mention(found.source, found.target):
+        if mention := explainer.mention(found[0], found[1]):
             spot = mention.spots[0]
             used.update(found[:2])
             proposals.append(
@@ -30,8 +30,8 @@ def offer_links(snapshot: Snapshot, sources: Array) -> list[Proposal]:
                     stage="linker",
                     kind="mention",
                     title=f"Link “{spot.words}” in {title_of(source)} to {title_of(target)}",
-                    reason=explainer.reason(found.source, found.target, spot),
-                    confidence=round(found.score, 2),
+                    reason=explainer.reason(found[0], found[1], spot),
+                    confidence=round(found[2], 2),
                     paths=[source, target],
                     operations=[AddLink(source, target, spot.words, spot.before[-30:], spot.after[:30])],
                 )

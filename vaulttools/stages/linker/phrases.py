@@ -7,9 +7,10 @@ import numpy as np
 
 from vaulttools.stages.linker.arrays import Array, distinct, find
 from vaulttools.stages.linker.corpus import Corpus
-from vaulttools.stages.linker.tokens import CAPITAL, CHARACTER, FLAG_BITS, STOP, Zone
+from vaulttools.stages.linker.tokens import CAPITAL, CHARACTER, FLAG_BITS, INFLECTED, STOP, Zone
 
 MAX_TOKENS = 24
+CONTEXTS = 65_521
 _MAX_BEARERS = 4  # A heading or title that more notes than this have names none of them.
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _SIEVE_BITS = 21
@@ -33,6 +34,10 @@ class Places(NamedTuple):
     end: Array
     capitals: Array  # It has a capital that no sentence's start explains.
     alone: Array  # It fills a line, a cell or a clause.
+    form: Array  # The phrase with its capitals and ending.
+    before: Array  # The token on either side, as a number under CONTEXTS.
+    after: Array
+    is_link: Array  # It is all the words of a link.
 
 
 class Phrases(NamedTuple):
@@ -91,7 +96,9 @@ def _find_places(corpus: Corpus, ordered: Array, wanted: Array) -> Places:
         completes[_slots(hashes[is_whole])] = begins[_slots(hashes[~is_whole])] = True
 
     tokens = corpus.tokens
-    is_searched = np.repeat((corpus.zones >= Zone.HEADING) & (corpus.zones <= Zone.PROSE), lengths) & (tokens != STOP)
+    is_searched = np.repeat((corpus.zones >= Zone.HEADING) & (corpus.zones <= Zone.PROSE), lengths) & (
+        tokens & STOP == 0
+    )
     found = [np.zeros(0, np.int64)]
     for first in range(0, len(tokens), _CHUNK):
         starts = first + np.flatnonzero(is_searched[first : first + _CHUNK])
@@ -111,6 +118,10 @@ def _find_places(corpus: Corpus, ordered: Array, wanted: Array) -> Places:
     stretches = np.searchsorted(corpus.starts, starts, side="right") - 1
     inside = ends <= corpus.starts[stretches + 1]
     phrases, stretches, starts, ends = phrases[inside], stretches[inside], starts[inside], ends[inside]
-    opens = tokens[starts - 1] == STOP
+    opens = tokens[starts - 1] & STOP > 0
     capitals = (tokens[starts] & CAPITAL > 0) & ~opens | (tokens[ends - 1] & CAPITAL > 0) & (ends - starts > 1)
-    return Places(phrases, stretches, starts, ends, capitals, opens & (tokens[ends] == STOP))
+    forms = phrases << 3 | (tokens[starts] & CAPITAL) << 2 | tokens[ends - 1] & (CAPITAL | INFLECTED)
+    around = ((tokens[at] >> FLAG_BITS) % CONTEXTS for at in (starts - 1, ends))
+    is_link = (corpus.targets[stretches] >= 0) & (ends - starts == lengths[stretches])
+    alone = opens & (tokens[ends] & STOP > 0)
+    return Places(phrases, stretches, starts, ends, capitals, alone, forms, *around, is_link)

@@ -79,7 +79,7 @@ class Explainer:
         return f"they are connected through {self._title(shared[0])}" if shared else ""
 
     def _words(self, source: int, target: int) -> str:
-        vectors = self._ranker.evidence.text.by_note
+        vectors = self._ranker.view.text.by_note
         ours, theirs = _row(vectors, source), _row(vectors, target)
         shared = sorted(ours.keys() & theirs.keys(), key=lambda word: (-ours[word] * theirs[word], word))
         spellings = self._spellings(source) if shared else {}

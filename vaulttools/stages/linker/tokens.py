@@ -1,6 +1,6 @@
 """Text as numbers, so that every name in a vault can be looked for in every note at once.
 
-A token is a word, one character of a script without spaces, or a stop. Its number is a hash of its stem, with two
+A token is a word, one character of a script without spaces, or a stop. Its number is a hash of its stem, with
 flags in the lowest bits.
 """
 
@@ -16,9 +16,10 @@ from vaulttools.vault.reader import with_line_feeds
 from vaulttools.vault.syntax import markdown_target, split_wikilink
 from vaulttools.vault.words import ADDRESS, COMMENT, LETTER, UNSPACED, body_text, words
 
-STOP, CAPITAL, CHARACTER, FLAG_BITS, ZONE_BITS = 0, 1, 2, 2, 3
+CAPITAL, INFLECTED, CHARACTER, STOP = 1, 2, 4, 8
+FLAG_BITS, ZONE_BITS = 4, 3
 
-_STOPS = '\n.,;:!?()|/"、。「」（）：，'
+_STOPS = '\n.,;:!?()|/"*>、。「」（）：，'
 TOKEN = re.compile(rf"(?:{LETTER})+|[{UNSPACED}][\u3099\u309a]?|[{_STOPS}]")
 _ASCII_TOKEN = re.compile(rf"[A-Za-z0-9]+|[{_STOPS}]")
 _CHARACTER = re.compile(f"[{UNSPACED}]")
@@ -46,10 +47,12 @@ class Zone(IntEnum):
 class _Numbers(dict[str, int]):
     def __missing__(self, token: str) -> int:
         if token in _STOPS:
-            return self.setdefault(token, STOP)
-        stem = _ENDING.sub("", "".join(words(token)))
+            return self.setdefault(token, ord(token) << FLAG_BITS | STOP)
+        word = "".join(words(token))
+        stem = _ENDING.sub("", word)
         flags = CHARACTER if _CHARACTER.match(token) else CAPITAL * token[0].isupper()
-        return self.setdefault(token, (crc32(stem.encode()) >> FLAG_BITS or 1) << FLAG_BITS | flags)
+        flags |= INFLECTED * (len(stem) < len(word) and word[-1] not in "ey")
+        return self.setdefault(token, crc32(stem.encode()) >> FLAG_BITS << FLAG_BITS | flags)
 
 
 number_of = _Numbers().__getitem__
@@ -67,7 +70,7 @@ def tokenize(path: str, data: bytes) -> Tokenized:
         stretches.append(len(found) << ZONE_BITS | zone)
 
     def add_name(zone: Zone, text: str) -> None:
-        add(zone, text.strip(_STOPS + " *_\r"))
+        add(zone, text.strip(_STOPS + " _\r"))
 
     add_name(Zone.TITLE, title_of(path))
     for alias in _other_names(data):
