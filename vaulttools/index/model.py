@@ -2,6 +2,7 @@
 
 import functools
 import os
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 DEFAULT = Embedding().model
 
+_MAX_THREADS = 4
 _DEFAULT_FILE = "onnx/model_quantized.onnx"
 _MODEL_FILES = (_DEFAULT_FILE, "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 
@@ -26,10 +28,13 @@ class Model:
     def __init__(self, embedding: "TextEmbedding") -> None:
         self._embedding = embedding
 
-    def embed(self, texts: list[str], *, queries: bool = False) -> list[bytes]:
-        # One at a time, since a quantized model's answer depends on the rest of its batch. It is no slower.
-        run = self._embedding.query_embed if queries else self._embedding.passage_embed
-        return [as_bytes(vector) for vector in run(texts, batch_size=1)]
+    def embed(self, texts: list[str]) -> list[bytes]:
+        """One text at a time on each core, since a quantized model's answer depends on the rest of its batch."""
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS)) as pool:
+            return list(pool.map(lambda text: as_bytes(*self._embedding.passage_embed([text])), texts))
+
+    def embed_query(self, text: str) -> bytes:
+        return as_bytes(*self._embedding.query_embed(text))
 
 
 def as_bytes(vector: "NDArray[Any]") -> bytes:
@@ -64,7 +69,7 @@ def _load(name: str, is_folder: bool, download: bool) -> Model:
         TextEmbedding.add_custom_model(name, PoolingType.MEAN, True, ModelSource(hf=name), 384, file)
     require_known(name, list(known()), "model")
     folder = name if is_folder else _fetch(name, download)
-    return Model(TextEmbedding(name, str(model_folder()), specific_model_path=folder))
+    return Model(TextEmbedding(name, str(model_folder()), threads=1, specific_model_path=folder))
 
 
 def _model_file(folder: Path) -> str:

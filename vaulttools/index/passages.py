@@ -10,12 +10,14 @@ from vaulttools.vault.markdown import Body
 from vaulttools.vault.note import Note
 from vaulttools.vault.properties import as_list
 from vaulttools.vault.prose import scan_body
+from vaulttools.vault.reader import with_line_feeds
 from vaulttools.vault.words import plain_text
 
 LENGTH = 200  # Characters that a passage aims for. One paragraph may run to twice that before it is cut.
-PROPERTIES_LINE = 2
 
+_PROPERTIES = 1, "Properties"  # No passage under a real heading can start on the first line.
 _BOOKKEEPING = frozenset({"fingerprint", "status", "lifecycle_tier", "supersedes", "superseded_by", "cssclasses"})
+_HEADING = re.compile(r" *#+[ \t].*|(?s:.*?)\n *(?:=+|-+)")
 _LETTER = re.compile(r"\w")
 _NOT_LINE_FEED = re.compile(rb"[^\n]")
 _CUTS = (r"\n\s*\n", r"\n", r"[.!?]\s|[。！？]", r"\s")  # From the best place to cut to the worst.
@@ -29,6 +31,10 @@ class Passage(NamedTuple):
     text: str  # Markdown, without comments.
 
     @property
+    def is_properties(self) -> bool:
+        return (self.line, self.heading) == _PROPERTIES
+
+    @property
     def prose(self) -> str:
         """What a reader sees. Real comments are gone already, so any mark that is left stands in code."""
         return " ".join(plain_text(self.text.replace("%%", "% %").replace("<!--", "<! --")).split())
@@ -38,16 +44,16 @@ def passages_of(note: Note, data: bytes) -> list[Passage]:
     """Those of the body, then the properties. There is always one, so that a bare title can be found."""
     body = scan_body(data)
     text = _without_comments(body)
-    line = data.count(b"\n", 0, body.base) + 1
+    line = with_line_feeds(data).count(b"\n", 0, body.base) + 1
     starts = [0, *(heading.start - body.base for heading in body.headings), len(text)]
     found = []
     for heading, (start, end) in zip(["", *(each.text for each in body.headings)], pairwise(starts), strict=True):
         section = text[start:end].decode()
-        skipped = len(section.partition("\n")[0]) if heading else 0
-        found += _cut(section[skipped:].replace("\r", ""), heading[:LENGTH], line)
+        skipped = own.end() if heading and (own := _HEADING.match(section)) else 0
+        found += _cut(section[skipped:].replace("\r", ""), heading[:LENGTH], line + section.count("\n", 0, skipped))
         line += section.count("\n")
     if properties := _properties(note):
-        found.append(Passage(PROPERTIES_LINE, "", properties))
+        found.append(Passage(*_PROPERTIES, properties))
     return found or [Passage(1, "", "")]
 
 

@@ -1,6 +1,6 @@
 """The text index: every note's passages and words, kept in step with the files."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -9,6 +9,7 @@ import apsw
 import msgspec
 
 from vaulttools.index.database import with_database
+from vaulttools.index.passages import Passage
 from vaulttools.vault.files import UNSETTLED, FileStat
 from vaulttools.vault.note import Note, is_markdown
 from vaulttools.vault.vault import Vault
@@ -23,9 +24,10 @@ PASSAGE_BITS = 22  # A passage's id is its note's id, then its place in the note
 # The words are already split and folded by `vault.words`, so the tokenizer only stems them.
 _TABLES = """
 create table if not exists note (id integer primary key, path text unique, stamp integer);
-create table if not exists card (id integer primary key, day text, in_succession integer, note blob);
+create table if not exists card (id integer primary key, day, in_succession, always_loaded, note blob);
 create index if not exists card_by_day on card (day);
 create index if not exists card_in_succession on card (id) where in_succession;
+create index if not exists card_always_loaded on card (id) where always_loaded;
 create table if not exists passage (id integer primary key, key integer, line integer, heading text, text text);
 create index if not exists passage_by_key on passage (key);
 create virtual table if not exists note_words using fts5(names, body, tokenize = 'porter ascii');
@@ -82,6 +84,10 @@ class TextIndex:
             return dict(self.rows("select id, path from note"))
         return dict(self.rows("select id, path from note where id in (select value from json_each(?))", as_json(notes)))
 
+    def size(self) -> int:
+        """In passages."""
+        return int(self.rows("select count(*) from passage")[0][0])
+
     def id_of(self, path: str) -> int | None:
         return next((note for (note,) in self.rows("select id from note where path = ?", path)), None)
 
@@ -102,14 +108,20 @@ class TextIndex:
     def in_succession(self) -> list[int]:
         return [note for (note,) in self.rows("select id from card where in_succession")]
 
+    def always_loaded(self) -> list[int]:
+        return [note for (note,) in self.rows("select id from card where always_loaded")]
+
     def passage_keys(self) -> list[tuple[int, int]]:
         """Every passage, with the key of its vector."""
         return self.rows("select id, key from passage indexed by passage_by_key")
 
-    def passages(self, passages: Collection[int]) -> dict[int, tuple[int, str, str]]:
-        """The line, heading and text of each."""
+    def passages(self, passages: Iterable[int]) -> dict[int, Passage]:
         query = "select id, line, heading, text from passage where id in (select value from json_each(?))"
-        return {passage: (line, heading, text) for passage, line, heading, text in self.rows(query, as_json(passages))}
+        return {passage: Passage(*columns) for passage, *columns in self.rows(query, as_json(passages))}
+
+    def passages_in(self, note: int) -> list[int]:
+        query = "select id from passage where id >= ? and id < ?"
+        return [passage for (passage,) in self.rows(query, first_passage(note), first_passage(note + 1))]
 
     def update(self, root: Path, files: dict[str, FileStat]) -> None:
         stamps = dict(self.rows("select path, stamp from note"))
@@ -140,7 +152,8 @@ class TextIndex:
         if not rows.card:
             return
         note = self._database.last_insert_rowid()
-        self.rows("insert into card values (?, ?, ?, ?)", note, rows.day, rows.in_succession, rows.card)
+        card = rows.day, rows.in_succession, rows.always_loaded, rows.card
+        self.rows("insert into card values (?, ?, ?, ?, ?)", note, *card)
         self.rows("insert into note_words (rowid, names, body) values (?, ?, ?)", note, rows.names, rows.words)
         for passage, (*columns, words) in enumerate(rows.passages, first_passage(note)):
             self.rows("insert into passage values (?, ?, ?, ?, ?)", passage, *columns)

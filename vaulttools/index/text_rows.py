@@ -18,6 +18,7 @@ from vaulttools.vault.dates import parse_date
 from vaulttools.vault.files import FileStat, read_file
 from vaulttools.vault.note import Note, folder_of, title_of
 from vaulttools.vault.reader import MAX_NOTE_BYTES, read_note
+from vaulttools.vault.roles import is_always_loaded
 from vaulttools.vault.words import UNSPACED, words
 
 _END_OF_RUN = re.compile(f"[{UNSPACED}](?![{UNSPACED}])")
@@ -29,6 +30,7 @@ class NoteRows(NamedTuple):
     card: bytes = b""  # Empty if the note cannot be read.
     day: str = ""
     in_succession: bool = False
+    always_loaded: bool = False
     names: str = ""
     words: str = ""
     passages: tuple[tuple[int, int, str, str, str], ...] = ()  # Key, line, heading, text and words.
@@ -37,7 +39,8 @@ class NoteRows(NamedTuple):
 def embedded_text(path: str, passage: Passage, *, first: bool) -> str:
     """Only the first passage bears the title, so that a section which many notes share is embedded once."""
     title = title_of(path) if first else ""
-    return ". ".join(filter(None, dict.fromkeys((title, passage.heading, passage.prose))))
+    heading = "" if passage.is_properties else passage.heading
+    return ". ".join(filter(None, dict.fromkeys((title, heading, passage.prose))))
 
 
 def read_rows(root: Path, files: dict[str, FileStat]) -> Iterator[list[NoteRows]]:
@@ -72,6 +75,7 @@ def _rows(path: str, stamp: int, data: bytes) -> NoteRows:
         msgspec.msgpack.encode(card),
         _day_about(note),
         bool(note.get("supersedes") or note.get("superseded_by")),
+        is_always_loaded(note),
         _spaced(" ".join(dict.fromkeys([note.title, *note.aliases]))),
         _spaced("\n".join(written)),
         tuple(rows),

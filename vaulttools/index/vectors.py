@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from vaulttools.index.model import Model, load_model
-from vaulttools.index.passages import Passage
 from vaulttools.index.text import TextIndex, first_passage, note_of, searchable, with_text_index
 from vaulttools.index.text_rows import embedded_text
 from vaulttools.index.vector_store import VectorStore, store_file, with_vectors
@@ -33,16 +32,16 @@ def coverage(vault: Vault) -> tuple[int, int]:
 
 
 def embed_vault(
-    vault: Vault, *, seconds: float | None, progress: Callable[[str, int, int], None] = lambda *_: None
+    vault: Vault, *, seconds: float | None, progress: Callable[[str, int, int], None] = lambda *_: None, first: str = ""
 ) -> Counts:
-    """Embed what has no vector yet, the latest edits first, for about `seconds`. It saves as it goes."""
+    """Embed what has no vector yet for about `seconds`: the note `first`, then the latest edits. It saves as it goes."""
+
+    def plan(index: TextIndex) -> tuple[list[int], list[tuple[int, str]]]:
+        return [key for _, key in index.passage_keys()], unembedded(vault, index, stored, first)
+
     deadline = None if seconds is None else time.monotonic() + seconds
     stored = _stored_keys(vault)
-    keys, waiting = with_text_index(
-        vault.root,
-        searchable(vault),
-        lambda index: ([key for _, key in index.passage_keys()], unembedded(vault, index, stored)),
-    )
+    keys, waiting = with_text_index(vault.root, searchable(vault), plan)
     before = sum(key in stored for key in keys)
     if unused := stored.difference(keys):
         with_vectors(vault, lambda store: store.remove(unused))
@@ -57,18 +56,19 @@ def embed_vault(
     return Counts(len(keys), embedded, embedded - before)
 
 
-def unembedded(vault: Vault, index: TextIndex, stored: set[int]) -> list[tuple[int, str]]:
-    """The key and text of each passage that has no vector, the latest edits first."""
-    missing = {key: passage for passage, key in index.passage_keys() if key not in stored}
-    paths = index.paths(set(map(note_of, missing.values())))
-    passages = index.passages(missing.values())
-    files = vault.listing.files
-    found = []
-    for key, passage in missing.items():
-        path, first = paths[note_of(passage)], passage == first_passage(note_of(passage))
-        age = -files[path].modified if path in files else 0
-        found.append((age, path, passage, key, embedded_text(path, Passage(*passages[passage]), first=first)))
-    return [(key, text) for *_, key, text in sorted(found)]
+def unembedded(vault: Vault, index: TextIndex, stored: set[int], first: str = "") -> list[tuple[int, str]]:
+    """The key and text of each passage that has no vector, in the order in which to embed them."""
+    missing = {passage: key for passage, key in index.passage_keys() if key not in stored}
+    paths, files = index.paths(set(map(note_of, missing))), vault.listing.files
+    turns = {note: (path != first, -files[path].modified if path in files else 0) for note, path in paths.items()}
+    places: dict[int, int] = {}
+    for passage in sorted(missing, key=lambda passage: (turns[note_of(passage)], passage)):
+        places.setdefault(missing[passage], passage)
+    texts = index.passages(places.values())
+    return [
+        (key, embedded_text(paths[note_of(id)], texts[id], first=id == first_passage(note_of(id))))
+        for key, id in places.items()
+    ]
 
 
 def embed_texts(vault: Vault, model: Model, texts: dict[int, str]) -> None:

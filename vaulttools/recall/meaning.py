@@ -48,8 +48,8 @@ class Meaning:
         """Words that nearly every note has, such as the owner's name, would drown the rest, so they count less."""
         focused = " ".join(word for word in query.text.split() if everywhere.isdisjoint(words(word)))
         if focused == query.text or everywhere.issuperset(query.terms) or not focused:
-            return self._model.embed([query.text], queries=True)[0]
-        whole, focus = map(_unit, self._model.embed([query.text, focused], queries=True))
+            return self._model.embed_query(query.text)
+        whole, focus = (_unit(self._model.embed_query(text)) for text in (query.text, focused))
         return as_bytes((1 - _FOCUS) * whole + _FOCUS * focus)
 
     def nearest(self, index: TextIndex, vector: bytes, count: int, among: Collection[int] | None) -> dict[int, float]:

@@ -22,7 +22,6 @@ _MAX_TERMS = 32
 _COMMON = 2000  # Scoring every passage that has a commoner word than this is slow, and finds nothing new.
 _EVERYWHERE = 0.9
 _HALF_LIFE_AFTER, _HALF_LIFE_BEFORE = 14, 4  # Days. Things are written down after they happen more than before.
-_ENOUGH = 0.5
 
 
 class Match(NamedTuple):
@@ -30,11 +29,15 @@ class Match(NamedTuple):
     passages: list[tuple[float, int]]  # The evidence in each passage that has any, best first.
     evidence: dict[str, float]
     words: list[str]
-    support: float
+    share: float = 0  # Of the query's words that it has, rare words counting for more.
 
     @property
     def relevance(self) -> float:
         return sum(self.evidence.values())
+
+    def strength(self, kind: str) -> float:
+        """One kind of evidence, from 0 to 1."""
+        return self.evidence.get(kind, 0) / WEIGHTS[kind]
 
 
 def find_matches(
@@ -80,9 +83,9 @@ def find_matches(
             "date": _date_match(days.get(note), query.periods),
         }
         has = note_hits.get(note, {})
-        support = (_share(has, terms), _share(passage_hits.get(best, {}), passage_terms), evidence["meaning"])
+        share = (_share(has, terms) + _share(passage_hits.get(best, {}), passage_terms)) / 2
         found = [word for word in query.terms if any(term.word == word for term in has)]
-        matches.append(Match(card, ranked[note], _weigh(evidence), found, support))
+        matches.append(Match(card, ranked[note], _weigh(evidence), found, share))
     return matches
 
 

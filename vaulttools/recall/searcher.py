@@ -1,23 +1,22 @@
 """Answers queries on one vault, and stays in step with its files for as long as it lives."""
 
-import math
 import threading
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from vaulttools import journal
 from vaulttools.config import load_config
 from vaulttools.errors import VaultError
 from vaulttools.index.text import TextIndex, searchable, with_text_index
 from vaulttools.index.vector_store import store_file
-from vaulttools.recall.answer import Answer, Result, Why
+from vaulttools.recall.answer import Answer, Result
 from vaulttools.recall.filters import Filters
 from vaulttools.recall.query import Query, read_query
+from vaulttools.recall.ranking import Ranked, rank
 from vaulttools.recall.relevance import find_matches
-from vaulttools.recall.standing import Standing
+from vaulttools.recall.sifting import sift
 from vaulttools.vault.dates import day_of
 from vaulttools.vault.files import list_files
 from vaulttools.vault.obsidian import load_obsidian
@@ -25,6 +24,15 @@ from vaulttools.vault.vault import Vault
 
 if TYPE_CHECKING:
     from vaulttools.recall.meaning import Meaning
+
+T = TypeVar("T")
+
+
+class Found(NamedTuple):
+    vault: Vault
+    index: TextIndex
+    ranked: list[Ranked]
+    notices: list[str]
 
 
 class Searcher:
@@ -56,42 +64,32 @@ class Searcher:
     ) -> Answer:
         """With `touch`, the notes that are returned count as used."""
         filters = Filters(tags, folders, kinds, since, until, include_archive)
-        with self._lock:
-            vault = self._look()
-            answer = with_text_index(
-                self.root, searchable(vault), lambda index: self._answer(vault, index, query, now, top, filters)
-            )
+        answer = self.consult(query, now, top, filters, _answer)
         if touch:
             answer.notices += record_use(self.root, [result.path for result in answer.results], now)
         return answer
 
+    def consult(self, text: str, now: float, top: int, filters: Filters, use: Callable[[Found], T]) -> T:
+        """Rank the notes, and call `use` while the index is still open."""
+        today = date.fromisoformat(day_of(now))
+        query = read_query(text, today)
+
+        def work(index: TextIndex) -> T:
+            among = filters.allowed(vault, index, today)
+            meaning, notices = self._meaning_for(vault, index, query)
+            matches = find_matches(index, query, meaning, among, top) if query.terms else []
+            matches, doubts = sift(matches, query, index, by_meaning=meaning is not None)
+            ranked = rank(vault, index, matches, now, among, keep_superseded=filters.include_archive)
+            return use(Found(vault, index, ranked[:top], notices + doubts))
+
+        with self._lock:
+            vault = self._look()
+            return with_text_index(self.root, searchable(vault), work)
+
     def _look(self) -> Vault:
-        """The vault's files and settings as they are now. Notes are added to it only as they are needed."""
+        """The vault's files and settings as they are now, without its notes."""
         config = load_config(self.root)
         return Vault(self.root, list_files(self.root), {}, load_obsidian(self.root / config.obsidian_folder), config)
-
-    def _answer(self, vault: Vault, index: TextIndex, text: str, now: float, top: int, filters: Filters) -> Answer:
-        today = date.fromisoformat(day_of(now))
-        query, among = read_query(text, today), filters.allowed(vault, index, today)
-        meaning, notices = self._meaning_for(vault, index, query)
-        matches = find_matches(index, query, meaning, among, top) if query.terms else []
-        self.last = matches
-        matches = [match for match in matches if match.note.path in vault.listing.files]
-        cards = [*index.cards(index.in_succession()).values(), *(match.note for match in matches)]
-        vault = replace(vault, notes={card.path: card for card in cards})
-        standing = Standing(vault, now)
-        scored = []
-        for match in matches:
-            factors = standing.factors(match.note)
-            scored.append((match.relevance * math.prod(factors.values()), match, factors))
-        scored.sort(key=lambda item: (-item[0], item[1].note.path))
-        results = []
-        for score, match, factors in scored[:top]:
-            ((line, heading, snippet),) = index.passages([match.passages[0][1]]).values()
-            results.append(
-                Result(match.note.path, score, snippet, heading, line, Why(match.evidence, factors, match.words))
-            )
-        return Answer(results, notices)
 
     def _meaning_for(self, vault: Vault, index: TextIndex, query: Query) -> "tuple[Meaning | None, list[str]]":
         if not self._embed:
@@ -113,6 +111,14 @@ class Searcher:
         if query.terms and not meaning.understands(query):
             return None, ["Searched by words only, since the model knows only English. See `embedding.model`."]
         return meaning, list(meaning.notices)
+
+
+def _answer(found: Found) -> Answer:
+    results = []
+    for ranked in found.ranked:
+        _, (line, heading, snippet), _ = ranked.shown(found.index)[0]
+        results.append(Result(ranked.match.note.path, round(ranked.score, 4), snippet, heading, line, ranked.why))
+    return Answer(results, found.notices)
 
 
 def record_use(root: Path, paths: list[str], now: float) -> list[str]:

@@ -32,7 +32,7 @@ class Standing:
         factors = {
             "faded" if roles.is_memory(note) else "age": self._strength(note),
             "feedback": self._feedback(note.path),
-            "retired": RETIRED if is_withdrawn(note) or note.path in self._vault.successors else 1,
+            "retired": RETIRED if roles.is_retired(note) or note.path in self._vault.successors else 1,
             "template": TEMPLATE if self._vault.exclusions.is_template(note.path) else 1,
         }
         return {name: factor for name, factor in factors.items() if factor != 1}
@@ -75,7 +75,3 @@ class Standing:
         snapshot = Snapshot(self._vault, self._now, find_repo(self._vault.root))
         snapshot.journal = self._usage.as_journal()
         return snapshot
-
-
-def is_withdrawn(note: Note) -> bool:
-    return roles.is_retired(note) or note.status == "quarantined"

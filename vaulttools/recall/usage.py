@@ -6,7 +6,7 @@ import msgspec
 import xxhash
 
 from vaulttools.index.database import remembered
-from vaulttools.journal import FORMAT, JOURNAL, AnyEvent, Edited, Feedback, Journal, Moved, Used
+from vaulttools.journal import JOURNAL, AnyEvent, Edited, Feedback, Journal, Moved, Used, decode_line
 
 _TAIL = 4096  # Bytes before the end of what was read, by which a file is known to have only grown.
 
@@ -55,14 +55,7 @@ def _read_on(file: Path, usage: Usage) -> None:
         start = stream.seek(usage.read.get(file.name, (0,))[0])
         data = stream.read()
     whole_lines = data[: data.rfind(b"\n") + 1]
-    decode = msgspec.json.Decoder(AnyEvent).decode
-    for line in whole_lines.removeprefix(b"\xef\xbb\xbf").splitlines():
-        try:
-            event = decode(line)
-        except (msgspec.DecodeError, UnicodeDecodeError):
-            continue
-        if event.v > FORMAT:
-            continue
+    for event in map(decode_line, whole_lines.splitlines()):
         if isinstance(event, Used):
             usage.used.update((key, max(event.time, usage.used.get(key, 0))) for key in event.notes)
         elif isinstance(event, Feedback | Moved | Edited):

@@ -1,0 +1,140 @@
+"""Packs the always-load notes and the best passages for a query into a budget of tokens."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from msgspec import Struct
+
+from vaulttools.index.passages import Passage
+from vaulttools.index.text import note_of
+from vaulttools.recall.filters import Filters
+from vaulttools.recall.ranking import with_cards
+from vaulttools.recall.searcher import Found, Searcher, record_use
+from vaulttools.vault import roles
+
+_NOTES = 30
+_ALWAYS_LOAD_SHARE = 0.75  # Of the budget. They get the rest too if the query does not need it.
+_GOOD_ENOUGH = 0.6  # Of the evidence in a note's best passage, for another of its passages to be packed.
+_NEXT = 0.8  # A passage is short, and often only leads up to the answer, so the next one is worth having.
+_PIECE = re.compile(r"[A-Z]?[a-z]{1,5}|[A-Z]{1,2}|[0-9]{1,2}|\s{2,}|[^ ]")
+
+
+class Source(Struct):
+    path: str
+    line: int
+    heading: str
+    always_load: bool
+
+
+class Context(Struct):
+    text: str
+    tokens: int
+    sources: list[Source]
+    notices: list[str]
+
+
+def count_tokens(text: str) -> int:
+    """An estimate that errs high, since each language model cuts text in its own way."""
+    return sum(1 if piece.isascii() else len(piece.encode()) - 1 for piece in _PIECE.findall(text))
+
+
+def pack_context(
+    searcher: Searcher, query: str, now: float, budget: int, *, touch: bool = True, **filters: Any
+) -> Context:
+    """Only the notes that the query brought in, and that fitted, count as used."""
+    context = searcher.consult(query, now, _NOTES, Filters(**filters), partial(_pack, budget))
+    if touch:
+        recalled = dict.fromkeys(source.path for source in context.sources if not source.always_load)
+        context.notices += record_use(searcher.root, list(recalled), now)
+    return context
+
+
+class _Packing:
+    """Passages of one note that follow each other make one block, under one line that names their source."""
+
+    def __init__(self, found: Found) -> None:
+        self._index = found.index
+        self.paths: dict[int, str] = {}  # In the order in which they were first packed.
+        self.passages: dict[int, Passage] = {}
+        self.tokens = 0
+
+    def add(self, path: str, ids: list[int], limit: float) -> bool:
+        """All of these passages or, if they do not fit, none."""
+        new = {id: passage for id, passage in self._index.passages(ids).items() if id not in self.passages}
+        passages = self.passages | new
+        cost = sum(count_tokens(self._block(path, id, passages)) for id in new)
+        if self.tokens + cost > limit:
+            return False
+        self.paths.update((note_of(id), path) for id in new)
+        self.passages, self.tokens = passages, self.tokens + cost
+        return True
+
+    def in_order(self) -> list[int]:
+        places = {note: place for place, note in enumerate(self.paths)}
+        return sorted(self.passages, key=lambda id: (places[note_of(id)], id))
+
+    def text(self) -> str:
+        return "".join(self._block(self.paths[note_of(id)], id, self.passages) for id in self.in_order()).strip()
+
+    def _block(self, path: str, id: int, passages: dict[int, Passage]) -> str:
+        line, heading, text = passages[id]
+        source = f"\n\n[{path}:{line}{f' > {heading}' * bool(heading)}]" if _starts_block(id, passages) else ""
+        return f"{source}\n{text}"
+
+
+def _starts_block(id: int, passages: dict[int, Passage]) -> bool:
+    return id - 1 not in passages or passages[id - 1].heading != passages[id].heading
+
+
+def _pack(budget: int, found: Found) -> Context:
+    packing, always = _Packing(found), _always_loaded(found)
+    waiting = [path for path, ids in always.items() if not packing.add(path, ids, _ALWAYS_LOAD_SHARE * budget)]
+    seen = {passage.text for passage in packing.passages.values()}
+    for _, path, id, passage in sorted(_offers(found), key=lambda offer: -offer[0]):
+        if not (passage.text and passage.text in seen) and packing.add(path, [id], budget):
+            seen.add(passage.text)
+    left_out = [path for path in waiting if not packing.add(path, always[path], budget)]
+
+    notices = list(found.notices)
+    if left_out:
+        notices.append(f"Always-load notes that do not fit the budget: {', '.join(left_out)}.")
+    if not found.ranked:
+        notices.append("Nothing relevant was found.")
+    elif not any(each.match.note.path in packing.paths.values() for each in found.ranked):
+        notices.append("No passage fits the budget.")
+    sources = []
+    for id in packing.in_order():
+        if _starts_block(id, packing.passages):
+            path, passage = packing.paths[note_of(id)], packing.passages[id]
+            sources.append(Source(path, passage.line, passage.heading, path in always))
+    text = packing.text()
+    return Context(text, count_tokens(text), sources, notices)
+
+
+def _always_loaded(found: Found) -> dict[str, list[int]]:
+    """The passages of each one's body, leaving out notes that are archived or no longer hold."""
+    index = found.index
+    superseded = with_cards(found.vault, index, []).successors
+    notes = {}
+    for note, card in index.cards(index.always_loaded()).items():
+        if not (roles.is_archived(card.path) or roles.is_retired(card) or card.path in superseded):
+            passages = index.passages(index.passages_in(note))
+            notes[card.path] = [id for id, passage in passages.items() if not passage.is_properties] or list(passages)
+    return {path: notes[path] for path in sorted(notes) if not found.vault.exclusions.is_template(path)}
+
+
+def _offers(found: Found) -> Iterator[tuple[float, str, int, Passage]]:
+    """Each passage that might be packed, with its worth. A retired note is not: nothing here would mark it as such."""
+    for ranked in found.ranked:
+        if "retired" in ranked.why.factors:
+            continue
+        path, shown = ranked.match.note.path, ranked.shown(found.index)
+        for id, passage, evidence in shown:
+            share = evidence / shown[0][2] if shown[0][2] else 1
+            if share >= _GOOD_ENOUGH:
+                yield ranked.score * share, path, id, passage
+                following = found.index.passages([id + 1]).get(id + 1)
+                if following and following.heading == passage.heading:
+                    yield ranked.score * share * _NEXT, path, id + 1, following
