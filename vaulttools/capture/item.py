@@ -1,5 +1,6 @@
 """What comes in, made fit to be a note, and what became of it."""
 
+import json
 import re
 from collections.abc import Iterable
 from typing import Any
@@ -66,7 +67,7 @@ def prepare(item: Item, *, keep_secrets: bool) -> Item:
         raise VaultError("There is no text to capture")
     if _size(text) > MAX_TEXT_BYTES:
         raise VaultError(f"The text is over {MAX_TEXT_BYTES // 1_000_000} MB, which is too long for a note")
-    if sum(_size(str(label)) for label in labels) > MAX_DETAIL_BYTES:
+    if _size(json.dumps(labels, ensure_ascii=False)) > MAX_DETAIL_BYTES:
         raise VaultError(f"The title and properties are over {MAX_DETAIL_BYTES // 1000} KB")
 
     redactor = Redactor(enabled=not keep_secrets)

@@ -13,7 +13,7 @@ from vaulttools.proposals.outcomes import StaleError
 from vaulttools.vault import roles
 from vaulttools.vault.dates import day_of
 from vaulttools.vault.note import Note
-from vaulttools.vault.properties import as_list
+from vaulttools.vault.properties import as_list, whole_link
 from vaulttools.vault.reader import body_start_of, read_note
 from vaulttools.vault.resolve import fold
 from vaulttools.vault.vault import Vault
@@ -22,12 +22,12 @@ _LISTS = ("tags", "aliases", "supersedes", "source_urls")
 
 
 def notes_saying(vault: Vault, candidates: list[str], text: str) -> Iterator[tuple[Note, bytes]]:
-    """Those of the candidates that hold the text now, oldest name first. A split document is read with its parts."""
+    """Those of the candidates that hold the text now, captured ones first. A split document is read with its parts."""
     files = {path: vault.read(path) for path in candidates}
     notes = [read_note(path, data) for path, data in files.items()]
-    parts = sorted((note.get("part"), note.path) for note in notes if is_part(note))
+    parts = sorted((note.get("part"), note.path, parent_of(vault, note)) for note in notes if is_part(note))
     for note in sorted(notes, key=lambda note: (note.get("fingerprint") is None, len(note.path))):
-        paths = [note.path, *(path for _, path in parts if note.get("parts"))]
+        paths = [note.path, *(path for _, path, parent in parts if parent == note.path)]
         body = b"\n".join(files[path][body_start_of(files[path]) :] for path in paths)
         if not note.unreadable and not is_part(note) and still_says(body.decode(errors="replace"), text):
             yield note, files[note.path]
@@ -35,6 +35,11 @@ def notes_saying(vault: Vault, candidates: list[str], text: str) -> Iterator[tup
 
 def is_part(note: Note) -> bool:
     return isinstance(note.get("part"), int) and bool(note.get("parent"))
+
+
+def parent_of(vault: Vault, part: Note) -> str | None:
+    link = whole_link(str(part.get("parent")))
+    return vault.resolver.resolve(link[0], part.path).path if link else None
 
 
 def is_live(vault: Vault, survey: Survey, note: Note) -> bool:

@@ -31,9 +31,10 @@ def still_says(body: str, text: str) -> bool:
 
 
 def _lines(text: str) -> list[str]:
-    """Indentation is kept, since it has meaning in lists and code. A single line has none."""
+    """Indentation is kept, since it has meaning in lists and code. The first line and headings have none."""
     lines = (line.expandtabs(4) for line in tidy(text).strip().splitlines() if line.strip())
-    return [" " * (len(line) - len(line.lstrip())) + " ".join(line.split()) for line in lines]
+    indents = ((0 if re.match(" {0,3}#", line) else len(line) - len(line.lstrip()), line) for line in lines)
+    return [" " * indent + " ".join(line.split()) for indent, line in indents]
 
 
 def _before_linking(line: str) -> tuple[str, ...]:

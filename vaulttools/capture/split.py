@@ -8,7 +8,7 @@ from msgspec import structs
 
 from vaulttools.capture.inbox import Inbox, key_of
 from vaulttools.capture.item import Captured, Item, file_name, opening_words
-from vaulttools.capture.repeats import is_part
+from vaulttools.capture.repeats import is_part, parent_of
 from vaulttools.errors import VaultError
 from vaulttools.proposals.text_edits import splice
 from vaulttools.vault.anchors import has_anchor
@@ -57,7 +57,7 @@ def add_in_parts(inbox: Inbox, item: Item, *, besides: str = "") -> Captured:
             files[path] = compose_note(properties | {"document_fingerprint": key}, text).encode()
     contents = "\n".join(f"{number}. {link[path]}" for number, path in enumerate(paths, 1))
     whole = structs.replace(
-        item, text=f"{opening}\n\n{contents}".lstrip(), properties=item.properties | {"parts": len(paths)}
+        item, text=f"{opening}\n\n{contents}".lstrip("\n"), properties=item.properties | {"parts": len(paths)}
     )
     files[parent] = inbox.compose(whole, key, parent)  # Last, so that a document with a parent is complete.
     inbox.write(files, key)
@@ -87,16 +87,15 @@ def _cuts(data: bytes, headings: list[Heading], end: int) -> list[Heading]:
 def _parts_without_parent(inbox: Inbox, key: str) -> dict[int, str]:
     """What an ingest that was killed left behind, by number."""
     notes = [read_note(path, inbox.vault.read(path)) for path in inbox.holding(key)]
-    if any(note.get("parts") for note in notes):
-        return {}
-    return {note.get("part"): note.path for note in notes if is_part(note) and note.path.startswith(f"{inbox.folder}/")}
+    parts = (note for note in notes if is_part(note) and note.path.startswith(f"{inbox.folder}/"))
+    return {part.get("part"): part.path for part in parts if not parent_of(inbox.vault, part)}
 
 
 def _self_contained(pieces: list[bytes], paths: list[str]) -> list[str]:
     """Sends each `[[#anchor]]` to the piece that has it, and gives each piece the footnotes and references it uses."""
     notes = [read_note(path, b"\n" + piece) for path, piece in zip(paths, pieces, strict=True)]
     texts = [
-        _with_anchors_kept(b"\n" + piece, note, notes).decode().strip()
+        _with_anchors_kept(b"\n" + piece, note, notes).decode().rstrip().lstrip("\n")
         for piece, note in zip(pieces, notes, strict=True)
     ]
     definitions = {found[1].lower(): found[0] for text in reversed(texts) for found in _DEFINITION.finditer(text)}

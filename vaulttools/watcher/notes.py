@@ -6,7 +6,8 @@ from pathlib import Path
 
 from vaulttools import review
 from vaulttools.capture.catalogue import survey
-from vaulttools.index.snapshot import take_snapshot
+from vaulttools.index.snapshot import Snapshot, take_snapshot
+from vaulttools.proposals.proposal import Proposal
 from vaulttools.vault import roles
 from vaulttools.vault.files import is_report, list_files
 from vaulttools.watcher.arrivals import is_open_for_writing
@@ -47,12 +48,22 @@ class Notes:
         unfinished = {path for path in changed if is_open_for_writing(self.root / path)}
         fresh = [path for path in changed if path not in unfinished and not vault.notes[path].blank]
         fresh = sorted(fresh, key=lambda path: -vault.listing.files[path].modified)[:_MOST_AT_ONCE]
-        if fresh:
-            from vaulttools.stages import dedup, linker
-
-            if proposals := [*dedup.propose_for(snapshot, fresh), *linker.propose_for(snapshot, fresh)]:
-                done.proposals += [proposal.summary() for proposal in review.offer(self.root, time.time(), proposals)]
+        if fresh and (proposals := _proposals_for(snapshot, fresh)):
+            done.proposals += [proposal.summary() for proposal in review.offer(self.root, time.time(), proposals)]
         self.state.seen = {path: digest for path, digest in digests.items() if path not in unfinished}
         survey(self.root, vault.inbox)
         Searcher(self.root, embed=False).refresh()
         return not unfinished
+
+
+def _proposals_for(snapshot: Snapshot, paths: list[str]) -> list[Proposal]:
+    """Merges first. A note that may be merged away needs no links."""
+    from vaulttools.stages import dedup, inbox, linker
+
+    merges = dedup.propose_for(snapshot, paths)
+    twinned = {path for group in snapshot.shared(dedup.twin_groups) for path in (group.keep, *group.copies)}
+    if new_twins := twinned.intersection(paths):  # The inbox's own merges are triage's to propose.
+        suggested = (item.proposal for item in inbox.triage(snapshot) if item.action == "merge")
+        merges += [proposal for proposal in suggested if proposal and new_twins.intersection(proposal.paths)]
+    merging = {path for proposal in merges for path in proposal.paths}
+    return merges + linker.propose_for(snapshot, [path for path in paths if path not in merging])
