@@ -97,7 +97,7 @@ def _record_what_happened(snapshot: Snapshot) -> Snapshot:
     if not events:
         return snapshot
     journal.append(snapshot.vault.root, events)
-    return Snapshot(snapshot.vault, snapshot.now, snapshot.repo, snapshot.status)
+    return Snapshot(snapshot.vault, snapshot.now, snapshot.repo, snapshot.status, snapshot.history)
 
 
 def _make_queue(snapshot: Snapshot, results: dict[str, StageResult], night: Night) -> None:

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import unicodedata
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -41,8 +42,28 @@ class Repo(NamedTuple):
     def run(self, *args: str, stdin: bytes = b"") -> bytes:
         done = _git(self.root, *args, stdin=stdin)
         if done.returncode:
-            raise GitError(f"git failed in {self.root}: {_cause(done)}")
+            raise _failure(self.root, done.stderr)
         return done.stdout
+
+    def start(self, *args: str) -> Callable[[], bytes]:
+        """Run git in the background, without a thread. The function that is returned waits for its output."""
+        import tempfile
+
+        output = tempfile.TemporaryFile()  # noqa: SIM115  # A pipe would fill up and stall git.
+        command, environment = _command(self.root, args)
+        process = subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.PIPE, env=environment
+        )
+
+        def finish() -> bytes:
+            with output:
+                errors = process.communicate()[1]
+                if process.returncode:
+                    raise _failure(self.root, errors)
+                output.seek(0)
+                return output.read()
+
+        return finish
 
     def ask(self, *args: str) -> str | None:
         """The answer to a question that git may say no to."""
@@ -88,9 +109,9 @@ def find_repo(root: Path) -> Repo | None:
     except FileNotFoundError:
         return None
     if done.returncode > 1:
-        if "not a git repository" in _cause(done):
+        if b"not a git repository" in done.stderr:
             return None
-        raise GitError(f"git failed in {root}: {_cause(done)}")
+        raise _failure(root, done.stderr)
     shallow, prefix, head = [*os.fsdecode(done.stdout).split("\n"), ""][:3]
     if prefix and _git(root, "check-ignore", "-q", ".").returncode == 0:
         return None  # The vault merely lies inside another project, such as a home folder's dotfiles.
@@ -98,11 +119,16 @@ def find_repo(root: Path) -> Repo | None:
 
 
 def _git(root: Path, *args: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
-    environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
-    environment |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"}
-    command = ["git", "-C", str(root), *(word for setting in _SAFE_SETTINGS for word in ("-c", setting)), *args]
+    command, environment = _command(root, args)
     return subprocess.run(command, input=stdin, capture_output=True, env=environment, check=False)
 
 
-def _cause(done: subprocess.CompletedProcess[bytes]) -> str:
-    return " ".join(done.stderr.decode(errors="replace").split())[:400]
+def _command(root: Path, args: tuple[str, ...]) -> tuple[list[str], dict[str, str]]:
+    environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+    environment |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_FLUSH": "0", "LC_ALL": "C"}
+    settings = [word for setting in _SAFE_SETTINGS for word in ("-c", setting)]
+    return ["git", "-C", str(root), *settings, *args], environment
+
+
+def _failure(root: Path, errors: bytes) -> GitError:
+    return GitError(f"git failed in {root}: {' '.join(errors.decode(errors='replace').split())[:400]}")

@@ -2,6 +2,8 @@
 
 import re
 import shlex
+import shutil
+import sys
 import time
 from pathlib import Path
 
@@ -36,11 +38,11 @@ def demo_command(folder: Path | None, vault: Path | None, as_json: bool) -> None
 
         digest = (root / night.digest).read_text(encoding="utf-8").removesuffix(FOOTER)
         Console().print(Markdown(re.sub(r"\[([^\[\]]*)\]\(obsidian://\S+\)", r"\1", digest)))
-    place = shlex.quote(str(root))
+    place, memory = shlex.quote(str(root)), "memory" if shutil.which("memory") else shlex.quote(sys.argv[0])
     steps = [
-        (f"memory review --vault {place}", "step through the proposals"),
+        (f"{memory} review --vault {place}", "step through the proposals"),
         *[(f"git -C {place} diff HEAD...dream", "or read them as one diff")] * bool(night.branch.commits),
-        (f"memory undo --vault {place}", "take back what you accepted"),
+        (f"{memory} undo --vault {place}", "take back what you accepted"),
     ]
     call.reply(
         data,
@@ -48,7 +50,7 @@ def demo_command(folder: Path | None, vault: Path | None, as_json: bool) -> None
             f"\nThe demo vault is {root}. No note in it has changed. To review:\n",
             *(f"  {step}   # {why}" for step, why in steps),
             "\nOr open the folder in Obsidian and tick the boxes in _meta/dream/Dream review.",
-            "On your own notes: memory dream --vault FOLDER",
+            f"On your own notes: {memory} dream --vault FOLDER",
         ],
     )
     raise SystemExit(2 if night.failures else 0)

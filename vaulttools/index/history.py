@@ -1,7 +1,6 @@
 """What git knows of the vault: when each file came and was last edited, what was renamed, what was merged."""
 
-import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from msgspec import Struct, structs
 
@@ -10,6 +9,8 @@ from vaulttools.index.database import remembered
 from vaulttools.vault.note import is_markdown
 
 BULK = 20  # A commit that edits more notes than this is an import or a script, not a use of each.
+_HEADER = f"--format=%x00%x01%at %P%n%(trailers:key={TRAILER},valueonly)"
+_LOG = ("log", "--reverse", "--root", "--name-status", "-z", "--relative", "--no-ext-diff", _HEADER)
 
 
 class History(Struct):
@@ -25,25 +26,37 @@ class History(Struct):
     merged: set[str] = set()  # Ids of proposals whose commits are in HEAD.
 
 
-def read_history(repo: Repo | None) -> History:
-    """Reads only the commits made since last time."""
+def start_history(repo: Repo | None) -> Callable[[], History]:
+    """Sets git reading the commits made since last time, so that notes can be parsed meanwhile."""
     if not repo or not repo.head:
-        return History()
+        return History
+    last = remembered(repo.root, "history", History, lambda last: last or History())
+    if (last.head, last.shallow) == (repo.head, repo.shallow):
+        return lambda: last
+    if (
+        not last.head
+        or last.shallow != repo.shallow
+        or repo.ask("merge-base", "--is-ancestor", last.head, repo.head) is None
+    ):
+        last = History()
+    log = (*_LOG, f"{last.head}..{repo.head}" if last.head else repo.head)
+    finish_log = repo.start(*log, "-M", "-l500", "--")
 
-    def update(last: History | None) -> History:
-        if last and last.shallow == repo.shallow:
-            if last.head == repo.head:
-                return last
-            if repo.ask("merge-base", "--is-ancestor", last.head, repo.head) is not None:
-                return _extend(last, repo, f"{last.head}..{repo.head}")
-        return _extend(History(), repo, repo.head)
+    def finish() -> History:
+        try:
+            output = finish_log()
+        except GitError:  # A partial clone lacks the contents that inexact renames are found by.
+            output = repo.run(*log, "-M100%", "--")
+        history = _extend(last, repo, output)
+        remembered(repo.root, "history", History, lambda _: history)
+        return history
 
-    return remembered(repo.root, "history", History, update)
+    return finish
 
 
-def _extend(last: History, repo: Repo, commits: str) -> History:
+def _extend(last: History, repo: Repo, log: bytes) -> History:
     history = structs.replace(last, head=repo.head, shallow=repo.shallow)
-    for time, is_root, proposals, changes in _log(repo, commits):
+    for time, is_root, proposals, changes in _commits(log):
         history.merged.update(proposals)
         edits = [path for status, _, path in changes if status not in ("D", "R100") and is_markdown(path)]
         for status, old, path in changes:
@@ -67,14 +80,9 @@ def _extend(last: History, repo: Repo, commits: str) -> History:
     return history
 
 
-def _log(repo: Repo, commits: str) -> Iterator[tuple[int, bool, list[str], list[tuple[str, str, str]]]]:
-    header = f"--format=%x00%x01%at %P%n%(trailers:key={TRAILER},valueonly)"
-    command = ("log", "--reverse", "--root", "--name-status", "-z", "--relative", "--no-ext-diff", header, commits)
-    try:
-        output = repo.run(*command, "-M", "-l500", "--")
-    except GitError:  # A partial clone lacks the contents that inexact renames are found by.
-        output = repo.run(*command, "-M100%", "--")
-    for commit in git_spelling(os.fsdecode(output)).split("\0\x01")[1:]:
+def _commits(log: bytes) -> Iterator[tuple[int, bool, list[str], list[tuple[str, str, str]]]]:
+    """Each commit's time, whether it is the first, its proposals, and its changes as status, old path and path."""
+    for commit in git_spelling(log.decode(errors="replace")).split("\0\x01")[1:]:
         head, *fields = commit.split("\0")
         first_line, _, trailers = head.partition("\n")
         time, _, parents = first_line.partition(" ")
@@ -83,9 +91,5 @@ def _log(repo: Repo, commits: str) -> Iterator[tuple[int, bool, list[str], list[
         for word in words:
             if status := word.strip():
                 old = next(words) if status[0] == "R" else ""
-                changes.append((status, _printable(old), _printable(next(words))))
+                changes.append((status, old, next(words)))
         yield int(time or 0), not parents, trailers.split(), changes
-
-
-def _printable(path: str) -> str:
-    return path if path.isascii() else os.fsencode(path).decode(errors="replace")

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from vaulttools.git import Repo, Status, find_repo
 from vaulttools.index.clock import Clock
-from vaulttools.index.history import History, read_history
+from vaulttools.index.history import History, start_history
 from vaulttools.index.lineage import Lineage
 from vaulttools.index.notes import open_vault
 from vaulttools.index.per_file import per_file
@@ -27,6 +27,7 @@ class Snapshot:
     now: float
     repo: Repo | None
     known_status: Status | None = None
+    known_history: History | None = None
     _shared: dict[object, Any] = field(default_factory=dict)
 
     @cached_property
@@ -35,7 +36,7 @@ class Snapshot:
 
     @cached_property
     def history(self) -> History:
-        return read_history(self.repo)
+        return self.known_history or start_history(self.repo)()
 
     @cached_property
     def journal(self) -> Journal:
@@ -96,7 +97,7 @@ class Snapshot:
 def take_snapshot(root: Path, now: float, *, for_reports: bool = True) -> Snapshot:
     """With `for_reports`, git-ignored notes are `vault.private`, so no stage says anything about them."""
     repo = find_repo(root)
-    if not for_reports:
-        return Snapshot(open_vault(root), now, repo)
-    status = repo.status() if repo else Status()
-    return Snapshot(open_vault(root, status.ignored), now, repo, status)
+    finish_history = start_history(repo)
+    status = (repo.status() if repo else Status()) if for_reports else None
+    vault = open_vault(root, status.ignored if status else None)
+    return Snapshot(vault, now, repo, status, finish_history())

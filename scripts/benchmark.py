@@ -1,0 +1,124 @@
+"""Times whole commands on a copy of a vault, beside whichever peers are on PATH. The vault itself is not touched.
+
+python scripts/benchmark.py VAULT [--runs 5] [--every-command]
+
+The peers: pip install graphmark amagi-vaultgraph headless-vault-kit, and lychee.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+
+QUERY = "daily notes"
+Step = Callable[[], object]
+
+
+class Bench:
+    def __init__(self, source: Path, scratch: Path, runs: int) -> None:
+        self.scratch, self.runs = scratch, runs
+        self.vault, self.theirs = (Path(shutil.copytree(source, scratch / name, symlinks=True)) for name in "ab")
+        home = str(scratch / "home")
+        self.environment = os.environ | {"VAULTTOOLS_CACHE_DIR": str(scratch / "cache")}
+        self.peer_environment = os.environ | {"HOME": home, "XDG_DATA_HOME": home}
+        notes = sorted(path for path in self.vault.rglob("*.md") if "/." not in path.relative_to(scratch).as_posix())
+        self.edited = notes[:: max(len(notes) // 10, 1)][:10]
+
+    def seconds(self, run: Step, before: Step) -> float:
+        times = []
+        for _ in range(self.runs):
+            before()
+            start = time.perf_counter()
+            run()
+            times.append(time.perf_counter() - start)
+        return median(times)
+
+    def memory(self, *args: str) -> bytes:
+        command = [sys.executable, "-m", "vaulttools", *args, "--json", "--vault", str(self.vault)]
+        done = subprocess.run(command, capture_output=True, env=self.environment, check=False)
+        if done.returncode > 1:
+            sys.exit(f"memory {args[0]} failed: {done.stderr.decode()}")
+        return done.stdout
+
+    def ours(self, *args: str, before: Step = lambda: None) -> float:
+        return self.seconds(lambda: self.memory(*args), before)
+
+    def peer(self, *command: object, before: Step = lambda: None) -> float | None:
+        words = list(map(str, command))
+        if not shutil.which(words[0]):
+            return None
+        place, environment = self.theirs, self.peer_environment
+        return self.seconds(
+            lambda: subprocess.run(words, cwd=place, env=environment, capture_output=True, check=False), before
+        )
+
+    def forget(self) -> None:
+        for folder in (self.scratch / "cache", self.vault / ".vaulttools/local", self.vault / "_meta/dream"):
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def edit(self) -> None:
+        for path in self.edited:
+            with path.open("a") as note:
+                note.write(f"\nEdited at {time.time()}.\n")
+
+
+def against_peers(bench: Bench) -> None:
+    def row(name: str, ours: float, peer: str, theirs: float | None) -> None:
+        comparison = f"{theirs:.2f} s | {theirs / ours:.1f}×" if theirs else "not installed | "
+        print(f"| {name} | {ours:.2f} s | {peer} | {comparison} |", flush=True)
+
+    theirs = bench.theirs
+    print("| Command | Time | Peer | Its time | Ratio |\n| --- | --- | --- | --- | --- |")
+    graphmark = bench.peer("graphmark", "links", "--root", theirs)
+    row("`lint`, empty cache", bench.ours("lint", before=bench.forget), "graphmark links", graphmark)
+    options = ("--offline", "--no-progress", "--include-wikilinks", "--fallback-extensions", "md")
+    lychee = bench.peer("lychee", *options, "--base-url", theirs, ".")
+    row("`lint` after ten edits", bench.ours("lint", before=bench.edit), "lychee", lychee)
+    scan = bench.peer("hvk", "--vault", theirs, "scan", before=lambda: shutil.rmtree(bench.scratch / "home", True))
+    row("`dream --no-embed`, empty cache", bench.ours("dream", "--no-embed", before=bench.forget), "hvk scan", scan)
+    graph = bench.peer("vaultgraph", theirs, "--no-html", "--json", bench.scratch / "graph.json")
+    row("`dream --no-embed` after ten edits", bench.ours("dream", "--no-embed", before=bench.edit), "vaultgraph", graph)
+    search = bench.peer("hvk", "--vault", theirs, "search", QUERY)
+    row("`recall --no-embed`", bench.ours("recall", QUERY, "--no-embed"), "hvk search", search)
+
+
+def every_command(bench: Bench) -> None:
+    def row(*args: str, before: Step = lambda: None) -> None:
+        print(f"| `{args[0]}` | {bench.ours(*args, before=before):.2f} s |", flush=True)
+
+    def undo_last() -> None:
+        if any(not entry["undone"] for entry in json.loads(bench.memory("log"))["applies"]):
+            bench.memory("undo")
+
+    print("\n| Command, warm cache | Time |\n| --- | --- |")
+    note = json.loads(bench.memory("links"))["links"][0]["source"]
+    for name in ("links", "backlinks", "suggest", "mentions"):
+        row(name, note)
+    for name in ("status", "brief", "diff", "log", "meters", "twins", "inbox", "index", "graph"):
+        row(name)
+    row("context", QUERY, "--no-embed")
+    row("apply", "--all", before=undo_last)
+    row("undo", before=lambda: bench.memory("apply", "--all"))
+    row("move", note, "Moved by the benchmark.md", before=undo_last)
+    row("capture", "A thought")
+    row("watch", "--once")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("vault", type=Path)
+    parser.add_argument("--runs", type=int, default=5, help="The median of this many is shown.")
+    parser.add_argument("--every-command", action="store_true", help="Time the other commands too.")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as temporary:
+        setup = Bench(arguments.vault, Path(temporary).resolve(), arguments.runs)
+        against_peers(setup)
+        if arguments.every_command:
+            every_command(setup)
