@@ -134,6 +134,14 @@ def test_doctor_finds_an_index_that_differs_from_the_notes_and_its_fix_works(mak
     assert "index" in troubles(vault, "ok", status=0)
 
 
+def test_doctor_finds_a_broken_repository_and_a_cache_that_cannot_be_written(make_vault, monkeypatch):
+    vault = make_vault({"Kiln.md": "Hot.\n"}, git=True)
+    vault.write({".git/index": "torn"})
+    monkeypatch.setenv("VAULTTOOLS_CACHE_DIR", str(vault.root / "Kiln.md"))
+
+    assert troubles(vault, "failed", status=1).keys() == {"git", "writing"}
+
+
 def test_doctor_reports_git_the_journal_and_jobs(small_vault, cron):
     vault = small_vault(settings='exclude = ["Clipings"]')
     vault.write({".gitignore": ".vaulttools/\n", ".vaulttools/journal/a.jsonl": "{torn"})

@@ -51,10 +51,13 @@ def test_a_dry_run_shows_the_very_lines(small_vault, cron):
     assert [line.strip() for line in shown.splitlines() if "--if-due" in line] == cron.crontab.read_text().splitlines()
 
 
-def test_a_crontab_that_cannot_be_read_is_not_overwritten(small_vault, computer):
+def test_a_crontab_that_cannot_be_read_is_not_overwritten_and_does_not_bar_systemd(small_vault, computer):
     computer.program("crontab", 'echo "crontab: permission denied" >&2; exit 1')
     assert "permission denied" in small_vault().run("jobs", "install", status=2).stderr
     assert set(computer.calls("crontab")) == {"-l"}
+
+    computer.program("systemctl")
+    assert verbs(small_vault().ask("jobs", "install", "dream")) == [("add", "dream", "systemd")]
 
 
 def test_the_cron_line_works_in_a_bare_environment_on_an_awkward_path(small_vault, cron):

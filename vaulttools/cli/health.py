@@ -112,7 +112,7 @@ def _status_rows(call: Call, found: "Overview") -> Iterator[tuple[str, str]]:
     yield "Inbox", f"{counted(found.inbox.notes, 'note')}; run `memory inbox`" if found.inbox.notes else "empty"
     jobs = [job for job in found.jobs if job.scheduler or job.last_run]
     for job in jobs:
-        yield "Jobs" * (job is jobs[0]), f"{job.name}: {job.summary()}"
+        yield "Jobs" * (job is jobs[0]), f"{job.name}: {job.summary(call.now)}"
     if not jobs:
         yield "Jobs", "not installed; run `memory jobs install`"
     if found.paused:

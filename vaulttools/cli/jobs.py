@@ -86,7 +86,7 @@ def status_command(call: Call) -> int:
     from vaulttools.scheduling.status import job_statuses
 
     jobs, paused = job_statuses(call.root, call.now), is_paused(call.root)
-    call.reply({"paused": paused, "jobs": jobs}, [*_status_lines(jobs), *[PAUSED_NOTICE] * paused])
+    call.reply({"paused": paused, "jobs": jobs}, [*_status_lines(jobs, call.now), *[PAUSED_NOTICE] * paused])
     return int(any(job.overdue or (job.last_run and job.last_run.went_wrong) for job in jobs))
 
 
@@ -159,9 +159,9 @@ def _plan_lines(action: "Action") -> Iterator[str]:
             yield from (f"    {line}".rstrip() for line in text.splitlines() if action.job or place == "crontab")
 
 
-def _status_lines(jobs: list["JobStatus"]) -> Iterator[str]:
+def _status_lines(jobs: list["JobStatus"], now: float) -> Iterator[str]:
     for job in jobs:
-        yield f"{job.name:9}{job.summary()}"
+        yield f"{job.name:9}{job.summary(now)}"
         details = [job.last_run.message, f"Log: {job.log}"] if job.last_run else []
         details += ["The entry is out of date; run `memory jobs install`."] * job.outdated
         yield from (f"{'':9}{line}" for line in details if line)

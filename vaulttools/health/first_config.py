@@ -11,7 +11,6 @@ from vaulttools.config import Config
 from vaulttools.index.snapshot import take_snapshot
 from vaulttools.reports.markup import counted
 from vaulttools.scheduling.manifest import load_job
-from vaulttools.vault import roles
 from vaulttools.vault.vault import Vault
 from vaulttools.vault.words import body_text, plain_text
 
@@ -31,7 +30,6 @@ class FirstConfig(NamedTuple):
 def first_config(root: Path, now: float) -> FirstConfig:
     """Only what the toolkit would otherwise get wrong is set. The rest is shown in comments."""
     vault = take_snapshot(root, now).vault  # The file goes into git, so it must say nothing of ignored notes.
-    found = list(_observations(vault))
     parts = [
         "# Settings for vaulttools. All are optional; remove the # before one to set it.\n",
         *_top_level(vault),
@@ -46,7 +44,7 @@ def first_config(root: Path, now: float) -> FirstConfig:
         "# ticked = true\n",
         f"[jobs.dream]\n# schedule = {_toml(load_job(root, 'dream').schedule.text)}\n",
     ]
-    return FirstConfig("\n".join(parts), found)
+    return FirstConfig("\n".join(parts), list(_observations(vault)))
 
 
 def _observations(vault: Vault) -> Iterator[str]:
@@ -54,8 +52,8 @@ def _observations(vault: Vault) -> Iterator[str]:
     templates = sum(map(vault.exclusions.is_template, vault.notes))
     excluded = sum(map(vault.exclusions.covers, vault.notes)) - templates
     ignored = sum(path in vault.private and not vault.exclusions.covers(path) for path in vault.notes)
-    counts = {"template": templates, "note that Obsidian excludes": excluded, "git-ignored note": ignored}
-    if alone := [counted(n, noun, noun.replace("note", "notes") * ("note" in noun)) for noun, n in counts.items() if n]:
+    counts = {"template": templates, "excluded note": excluded, "git-ignored note": ignored}
+    if alone := [counted(number, noun) for noun, number in counts.items() if number]:
         yield f"Left alone: {', '.join(alone)}."
 
 
@@ -72,7 +70,7 @@ def _inbox(vault: Vault) -> str:
     has_own = any(path.startswith(f"{vault.inbox}/") for path in vault.subjects)
     return (
         f"[inbox]\n# Captures go {'to the inbox that you have' if has_own else 'here'}.\n"
-        f"# folder = {_toml(vault.inbox if has_own else roles.INBOX)}\n"
+        f"# folder = {_toml(vault.inbox)}\n"
         '# Files put in this folder become notes in the inbox.\n# drop_folder = "Drop"\n'
     )
 

@@ -55,7 +55,7 @@ class Logbook:
         self.log.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.log.parent.mkdir(exist_ok=True)
 
-    def runs(self) -> list[Run]:
+    def runs(self, *, holding_lock: bool = False) -> list[Run]:
         """Oldest first. A damaged record counts as empty, so that it cannot keep the job from running."""
         try:
             stored = msgspec.json.decode(self._runs.read_bytes(), type=_Stored)
@@ -63,7 +63,7 @@ class Logbook:
             return []
         if stored.version > FORMAT:
             raise VaultError(f"{self._runs} was written by a newer vaulttools; upgrade to read it")
-        if stored.runs and stored.runs[-1].ended == "running" and not self.is_running():
+        if stored.runs and stored.runs[-1].ended == "running" and (holding_lock or not self._is_running()):
             stored.runs[-1].ended, stored.runs[-1].message = "interrupted", "It was killed, or the computer went off."
         return stored.runs
 
@@ -83,7 +83,7 @@ class Logbook:
             return None
         return lock
 
-    def is_running(self) -> bool:
+    def _is_running(self) -> bool:
         if lock := self.take_lock():
             lock.release()
         return not lock

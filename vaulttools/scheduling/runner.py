@@ -42,8 +42,7 @@ def due_time(job: Job, runs: list[Run], now: float) -> float:
 def run_job(job: Job, now: float, *, if_due: bool = False) -> Result | None:
     """None if it was not due."""
     book = Logbook(job.root, job.name)
-    runs = book.runs()
-    if if_due and due_time(job, runs, now) > now:
+    if if_due and due_time(job, book.runs(), now) > now:
         return None
     lock = book.take_lock(wait=0.5)  # `jobs status` may hold it for a moment.
     if not lock:
@@ -51,7 +50,7 @@ def run_job(job: Job, now: float, *, if_due: bool = False) -> Result | None:
             return None
         raise VaultError(f"The {job.name} job is already running on {job.root}")
     try:
-        return _Runner(job, book).run(runs, now)
+        return _Runner(job, book).run(book.runs(holding_lock=True), now)
     finally:
         lock.release()
 

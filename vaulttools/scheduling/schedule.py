@@ -20,9 +20,13 @@ class Schedule:
         self.is_off = self.text == "off"
         daily = _TIME_OF_DAY.fullmatch(self.text)
         self._fields = f"{daily[2]} {daily[1]} * * *" if daily else self.text
-        self.words = f"daily at {self.text}" if daily else self.text
         if not self.is_off and not self._is_valid():
             raise VaultError(f"'{text}' is not a time of day (03:30), five cron fields (30 3 * * 1-5) or 'off'")
+
+    @property
+    def words(self) -> str:
+        words = self.text if self.is_off else CronSim(self._fields, datetime.now()).explain()
+        return words[0].lower() + words[1:]
 
     def next_after(self, time: float) -> float:
         return next(CronSim(self._fields, datetime.fromtimestamp(time))).timestamp()

@@ -30,15 +30,17 @@ class JobStatus(Struct, kw_only=True):
     due: float | None = None
     overdue: bool = False
 
-    def summary(self) -> str:
+    def summary(self, now: float) -> str:
         parts = [f"{self.schedule}, by {self.scheduler}" if self.scheduler else "not installed"]
         if run := self.last_run:
-            state = "running since" if run.ended == "running" else f"{run.ended} at"
-            parts.append(f"{state} {moment(run.started)}")
+            started = moment(run.started)
+            parts.append(f"running since {started}" if run.ended == "running" else f"last run {started}, {run.ended}")
         elif self.scheduler:
             parts.append("not run yet")
-        if self.due:
-            parts.append(f"{'OVERDUE since' if self.overdue else 'due'} {moment(self.due)}")
+        if self.due and self.overdue:
+            parts.append(f"OVERDUE since {moment(self.due)}")
+        elif self.due:
+            parts.append(f"due {moment(self.due) if self.due > now else 'now'}")
         return "; ".join(parts)
 
 

@@ -20,7 +20,8 @@ class Cron(Scheduler):
         return {"crontab": fill("cron.txt", minutes=minutes, command=command, id=entry.id)}
 
     def installed(self, id: str) -> Texts:
-        own = [line for line in _read() if _is_entry(line, id)] if self.is_available() else []
+        """Someone who has no cron, or may not use it, has no entry."""
+        own = [line for line in ask("crontab", "-l").stdout.splitlines(keepends=True) if _is_entry(line, id)]
         return {"crontab": os.fsdecode(b"".join(own))} if own else {}
 
     def add(self, entry: Entry) -> None:
