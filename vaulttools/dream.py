@@ -20,7 +20,7 @@ from vaulttools.reports.review_map import read_ticks
 from vaulttools.review import present
 from vaulttools.stages import StageResult
 from vaulttools.stages.meters import earlier_meters
-from vaulttools.vault.dates import day_of
+from vaulttools.vault.dates import DAY, day_of
 
 # Each is a module of `stages` with a `run(snapshot)`. Their proposals are reviewed and applied in this order.
 STAGES = ("lint", "dedup", "inbox", "upkeep", "tidying", "linker", "maps", "meters")
@@ -137,6 +137,10 @@ def _write_reports(snapshot: Snapshot, results: dict[str, StageResult], night: N
         from vaulttools.reports.browse import write_browse_surface
 
         night.reports |= write_browse_surface(snapshot, night.meters)
+    if unasked := [d.title for d in snapshot.decisions.values() if d.auto and snapshot.now - d.time < 1.5 * DAY]:
+        night.notices.append(
+            f"Applied unasked: {len(unasked)}, such as “{unasked[-1]}”. See memory log and memory undo."
+        )
     if night.branch.notice:
         night.notices.append(night.branch.notice)
     if damaged := snapshot.journal.damaged:

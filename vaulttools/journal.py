@@ -110,7 +110,7 @@ def append(root: Path, events: Iterable[AnyEvent]) -> None:
     lines = msgspec.json.Encoder().encode_lines(list(events))
     if not lines:
         return
-    path = inside(root, f"{JOURNAL}/{_device(root)}.jsonl")
+    path = inside(root, f"{JOURNAL}/{device_id(root)}.jsonl")
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("a+b") as file:
         if file.seek(0, os.SEEK_END):
@@ -120,6 +120,6 @@ def append(root: Path, events: Iterable[AnyEvent]) -> None:
         file.write(lines)
 
 
-def _device(root: Path) -> str:
+def device_id(root: Path) -> str:
     """Differs between copies of a vault. It is worked out, not stored, since a sync tool would copy it."""
     return short_hash(f"{platform.node()}\0{root}\0{root.stat().st_ino}")[:8]

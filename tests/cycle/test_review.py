@@ -113,6 +113,7 @@ def test_auto_is_off_by_default_and_undoing_it_rejects(make_vault):
     vault.run("resume")
 
     reply = vault.ask("apply", "--auto")
+    assert "Applied unasked: 1" in vault.read(night(vault).digest)
     vault.run("undo")
 
     assert reply["changed"] == ["C.md"] and reply["notices"][0].startswith("Check this one")

@@ -1,5 +1,6 @@
 """Apply is all or nothing, whatever happens meanwhile, and undo keeps what the owner did since."""
 
+import shutil
 import subprocess
 import sys
 import time
@@ -151,3 +152,13 @@ def test_commit_holds_only_the_applied_changes(make_vault):
     assert vault.git("status", "-s", "-uno").splitlines() == [" M A.md", "M  B.md"]
     assert "A.md has uncommitted changes" in reply["notices"][0]
     assert vault.read("A.md") == "[[Kiln|kiln]]\n\nmiddle\n\nend\ndraft\n"
+
+
+def test_a_sync_tool_that_copies_the_undo_log_loses_no_entry(make_vault):
+    laptop, desktop = make_vault(FILES), make_vault(FILES)
+    laptop.run("move", "A.md", "Here.md")
+    desktop.run("move", "B.md", "There.md")
+
+    shutil.copytree(desktop.root / ".vaulttools", laptop.root / ".vaulttools", dirs_exist_ok=True)
+
+    assert len(laptop.ask("log")["applies"]) == 2

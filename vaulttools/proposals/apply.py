@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from vaulttools.index.snapshot import Snapshot
-from vaulttools.journal import AnyEvent, Edited, Moved, note_key
+from vaulttools.journal import AnyEvent, Edited, Moved, device_id, note_key
 from vaulttools.proposals import transaction
 from vaulttools.proposals.draft import Change
 from vaulttools.proposals.outcomes import StaleError
@@ -62,5 +62,6 @@ def new_record(snapshot: Snapshot, title: str, changes: list[Change]) -> Record:
                 edits[note_key(change.new)] = digest, snapshot.clock.last_edit(change.old)
     events: list[AnyEvent] = [Moved(moves, time=snapshot.now)] if moves else []
     events += [Edited(edits, time=snapshot.now)] if edits else []
-    number = max(transaction.log_ids(snapshot.vault.root), default=0) + 1
-    return Record(id=number, time=snapshot.now, title=title, changes=changes, events=events)
+    root = snapshot.vault.root
+    number = max((number for number, _ in transaction.log_entries(root)), default=0) + 1
+    return Record(id=number, time=snapshot.now, device=device_id(root), title=title, changes=changes, events=events)

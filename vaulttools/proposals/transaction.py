@@ -5,6 +5,7 @@ a pending record under the write lock knows that its writer died, and finishes i
 """
 
 import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -18,6 +19,7 @@ from vaulttools.proposals.draft import Change
 from vaulttools.proposals.proposal import Proposal
 
 FORMAT = 1
+_SYNC_SECONDS = 300  # A pending record that a sync tool has brought is left to its own device for this long.
 
 
 class Record(msgspec.Struct, kw_only=True):
@@ -25,6 +27,7 @@ class Record(msgspec.Struct, kw_only=True):
 
     id: int
     time: float
+    device: str
     title: str
     changes: list[Change]
     bystanders: dict[str, int] = {}  # Digests of notes whose links were checked, and needed no edit.
@@ -56,12 +59,10 @@ def recover(root: Path) -> str:
         return _recover(root)
 
 
-def log_ids(root: Path) -> list[int]:
-    return sorted(int(path.stem) for path in (root / LOCAL / "undo").glob("*.msgpack") if path.stem.isdigit())
-
-
-def read_record(root: Path, number: int) -> Record:
-    return _read(root / LOCAL / f"undo/{number}.msgpack")
+def log_entries(root: Path) -> list[tuple[int, Path]]:
+    """Oldest first. The names hold the device, so that a sync tool that copies the log cannot overwrite one."""
+    named = ((path.stem.partition("-")[0], path) for path in (root / LOCAL / "undo").glob("*.msgpack"))
+    return sorted((int(number), path) for number, path in named if number.isdecimal())
 
 
 def commit(root: Path, record: Record) -> None:
@@ -78,7 +79,7 @@ def commit(root: Path, record: Record) -> None:
     _finish(root, record)
 
 
-def _read(path: Path) -> Record:
+def read_record(path: Path) -> Record:
     try:
         record = msgspec.msgpack.decode(path.read_bytes(), type=Record)
     except msgspec.DecodeError as error:
@@ -95,7 +96,9 @@ def _recover(root: Path) -> str:
     pending = local(root, "pending")
     if not pending.exists():
         return ""
-    record = _read(pending)
+    record = read_record(pending)
+    if record.device != journal.device_id(root) and abs(time.time() - record.time) < _SYNC_SECONDS:
+        raise VaultError(f"“{record.title}” is under way on another device; try again in a few minutes")
     for folder in {inside(root, path).parent for change in record.changes for path in change.paths}:
         sweep_scratch_files(folder)
     if all(_is_done(root, change) for change in record.changes):
@@ -167,7 +170,7 @@ def _roll_back(root: Path, record: Record) -> list[str]:
 def _finish(root: Path, record: Record) -> None:
     _remove_empty_folders(root, [change.old for change in record.changes if change.new != change.old])
     journal.append(root, record.events)
-    entry = local(root, f"undo/{record.id}.msgpack")
+    entry = local(root, f"undo/{record.id}-{record.device}.msgpack")
     entry.parent.mkdir(exist_ok=True)
     local(root, "pending").replace(entry)
 

@@ -18,8 +18,8 @@ from vaulttools.vault.reader import read_note
 def read_log(root: Path) -> Iterator[tuple[Record, bool]]:
     """The applies, newest first, each with whether it has been undone."""
     undone = set()
-    for number in reversed(transaction.log_ids(root)):
-        record = transaction.read_record(root, number)
+    for _, path in reversed(transaction.log_entries(root)):
+        record = transaction.read_record(path)
         if record.undoes:
             undone.add(record.undoes)
         else:
