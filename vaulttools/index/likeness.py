@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from vaulttools.index.database import remembered
 from vaulttools.index.model import as_bytes
-from vaulttools.index.text import TextIndex, note_of, searchable, with_text_index
+from vaulttools.index.text import TextIndex, note_of, with_text_index
 from vaulttools.index.vector_store import VectorStore, store_name, with_vectors
 from vaulttools.vault.vault import Vault
 
@@ -72,7 +72,7 @@ def _embedded_notes(vault: Vault) -> dict[str, list[int]]:
     def read(index: TextIndex) -> tuple[dict[int, str], list[tuple[int, int]]]:
         return index.paths(), index.passage_keys()
 
-    paths, passages = with_text_index(vault.root, searchable(vault), read)
+    paths, passages = with_text_index(vault, read)
     stored = with_vectors(vault, VectorStore.keys)
     places = Counter(key for _, key in passages)
     by_path = defaultdict(list)

@@ -46,7 +46,7 @@ def passages_of(note: Note, data: bytes) -> list[Passage]:
     text = _without_comments(body)
     line = with_line_feeds(data).count(b"\n", 0, body.base) + 1
     starts = [0, *(heading.start - body.base for heading in body.headings), len(text)]
-    found = []
+    found: list[Passage] = []
     for heading, (start, end) in zip(["", *(each.text for each in body.headings)], pairwise(starts), strict=True):
         section = text[start:end].decode()
         skipped = own.end() if heading and (own := _HEADING.match(section)) else 0

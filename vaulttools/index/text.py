@@ -1,12 +1,12 @@
 """The text index: every note's passages and words, kept in step with the files."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Set
 from datetime import date
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import apsw
 import msgspec
+import xxhash
 
 from vaulttools.index.database import with_database
 from vaulttools.index.passages import Passage
@@ -24,6 +24,7 @@ PASSAGE_BITS = 22  # A passage's id is its note's id, then its place in the note
 # The words are already split and folded by `vault.words`, so the tokenizer only stems them.
 _TABLES = """
 create table if not exists note (id integer primary key, path text unique, stamp integer);
+create table if not exists in_step (fingerprint text);
 create table if not exists card (id integer primary key, day, in_succession, always_loaded, note blob);
 create index if not exists card_by_day on card (day);
 create index if not exists card_in_succession on card (id) where in_succession;
@@ -50,6 +51,16 @@ def as_json(numbers: Iterable[int]) -> str:
     return msgspec.json.encode(list(numbers)).decode()
 
 
+class Scope(NamedTuple):
+    """Some notes, or all but those."""
+
+    notes: Set[int] = frozenset()
+    all_but: bool = True
+
+    def has(self, note: int) -> bool:
+        return (note in self.notes) != self.all_but
+
+
 def searchable(vault: Vault) -> dict[str, FileStat]:
     """Markdown that is really in the vault and is not excluded. This needs only the vault's listing and settings."""
     files = {path: stat for path, stat in vault.listing.sources().items() if is_markdown(path)}
@@ -59,17 +70,17 @@ def searchable(vault: Vault) -> dict[str, FileStat]:
     return files
 
 
-def with_text_index(root: Path, files: dict[str, FileStat], work: "Callable[[TextIndex], T]") -> T:
-    """Bring the index up to date with these files, then run `work` on one unchanging view of it."""
+def with_text_index(vault: Vault, work: "Callable[[TextIndex], T]") -> T:
+    """Bring the index up to date with the vault's listing, then run `work` on one unchanging view of it."""
 
     def run(database: apsw.Connection) -> T:
         database.execute(_TABLES)
         index = TextIndex(database)
-        index.update(root, files)
+        index.update(vault)
         database.execute("begin deferred")
         return work(index)
 
-    return with_database(root, "text", run)
+    return with_database(vault.root, "text", run)
 
 
 class TextIndex:
@@ -115,6 +126,15 @@ class TextIndex:
         """Every passage, with the key of its vector."""
         return self.rows("select id, key from passage indexed by passage_by_key")
 
+    def keys_in(self, notes: Iterable[int]) -> list[int]:
+        span = f"passage.id >= value << {PASSAGE_BITS} and passage.id < (value + 1) << {PASSAGE_BITS}"
+        return [
+            key
+            for (key,) in self.rows(
+                f"select passage.key from json_each(?) cross join passage on {span}", as_json(notes)
+            )
+        ]
+
     def passages(self, passages: Iterable[int]) -> dict[int, Passage]:
         query = "select id, line, heading, text from passage where id in (select value from json_each(?))"
         return {passage: Passage(*columns) for passage, *columns in self.rows(query, as_json(passages))}
@@ -123,29 +143,43 @@ class TextIndex:
         query = "select id from passage where id >= ? and id < ?"
         return [passage for (passage,) in self.rows(query, first_passage(note), first_passage(note + 1))]
 
-    def update(self, root: Path, files: dict[str, FileStat]) -> None:
-        stamps = dict(self.rows("select path, stamp from note"))
-        changed = {path: stat for path, stat in files.items() if not stamps.get(path) == stat.stamp != UNSETTLED}
-        if gone := stamps.keys() - files.keys():
-            with self._database:
-                for path in gone:
-                    self._remove(path)
+    def update(self, vault: Vault) -> None:
+        """Nothing has changed if the listing and the settings have the fingerprint that they had last time."""
+        excluded = [pattern.pattern for pattern in vault.obsidian.excluded], vault.config.exclude
+        fingerprint = xxhash.xxh3_128_hexdigest(msgspec.msgpack.encode((vault.listing, excluded)))
+        if self.rows("select 1 from in_step where fingerprint = ?", fingerprint):
+            return
+        files = searchable(vault)
+        gone, changed = self._differences(files)
+        with self._database:
+            for path in gone:
+                self._replace(path, None)
         if changed:
             from vaulttools.index.text_rows import read_rows
 
-            for batch in _groups(read_rows(root, changed)):
+            for batch in _groups(read_rows(vault.root, changed)):
                 with self._database:
                     for rows in batch:
-                        self._remove(rows.path)
-                        self._add(rows)
+                        self._replace(rows.path, rows)
+        with self._database:  # Asked again, since another command may have been writing too.
+            if not any(self._differences(files)):
+                self.rows("replace into in_step (rowid, fingerprint) values (1, ?)", fingerprint)
 
-    def _remove(self, path: str) -> None:
+    def _differences(self, files: dict[str, FileStat]) -> tuple[set[str], dict[str, FileStat]]:
+        stamps = dict(self.rows("select path, stamp from note"))
+        changed = {path: stat for path, stat in files.items() if not stamps.get(path) == stat.stamp != UNSETTLED}
+        return stamps.keys() - files.keys(), changed
+
+    def _replace(self, path: str, rows: "NoteRows | None") -> None:
+        self.rows("delete from in_step")
         if (note := self.id_of(path)) is not None:
             for table in ("note", "card", "note_words"):
                 self.rows(f"delete from {table} where rowid = ?", note)
             for table in ("passage", "passage_words"):
                 span = first_passage(note), first_passage(note + 1)
                 self.rows(f"delete from {table} where rowid >= ? and rowid < ?", *span)
+        if rows:
+            self._add(rows)
 
     def _add(self, rows: "NoteRows") -> None:
         self.rows("insert into note (path, stamp) values (?, ?)", rows.path, rows.stamp)

@@ -63,8 +63,8 @@ def _rows(path: str, stamp: int, data: bytes) -> NoteRows:
         return NoteRows(path, stamp)
     passages = passages_of(note, data)
     rows = []
-    for passage in passages:
-        text = embedded_text(path, passage, first=not rows)
+    for place, passage in enumerate(passages):
+        text = embedded_text(path, passage, first=place == 0)
         rows.append((xxhash.xxh3_64_intdigest(text.encode()) >> 1, *passage, _spaced(text)))
     # The whole note is searched as it is written, so link targets and web addresses are found too.
     written = [folder_of(path), *(heading.text for heading in note.headings), *(passage.text for passage in passages)]

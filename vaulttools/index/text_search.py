@@ -7,10 +7,9 @@ So each word is scored alone, and then weighed by a rarity that never reaches ze
 import math
 import re
 from collections import defaultdict
-from collections.abc import Collection
 from typing import Literal, NamedTuple
 
-from vaulttools.index.text import PASSAGE_BITS, TextIndex, as_json
+from vaulttools.index.text import PASSAGE_BITS, Scope, TextIndex, as_json
 from vaulttools.vault.words import UNSPACED
 
 Level = Literal["note", "passage"]
@@ -57,26 +56,26 @@ class WordSearch:
         ((rows,),) = self._index.rows(f"select count(*) from {self._table}(?)", match)
         return Term(word, match, rows, self._total)
 
-    def best_notes(self, terms: list[Term], count: int, among: Collection[int] | None) -> set[int]:
+    def best_notes(self, terms: list[Term], count: int, scope: Scope) -> set[int]:
         """The notes of the rows that best match any of the terms."""
         if not terms:
             return set()
-        where, values = self._among(among)
+        where, notes = self._within(scope)
         query = f"select {_NOTE[self._level]} from {self._table}(?) {where} order by {_RANK[self._level]} limit ?"
-        return {note for (note,) in self._index.rows(query, " OR ".join(term.match for term in terms), *values, count)}
+        return {note for (note,) in self._index.rows(query, " OR ".join(term.match for term in terms), notes, count)}
 
-    def scores(self, terms: list[Term], notes: Collection[int]) -> dict[int, dict[Term, float]]:
+    def scores(self, terms: list[Term], notes: set[int]) -> dict[int, dict[Term, float]]:
         """For each row of these notes, the BM25 score of each term that it has."""
-        where, values = self._among(notes)
+        where, listed = self._within(Scope(notes, all_but=False))
         query = f"select rowid, {_RANK[self._level]} from {self._table}(?) {where}"
         found: dict[int, dict[Term, float]] = defaultdict(dict)
         for term in terms:
             weight = -term.rarity / term.fts5_rarity
-            for row, rank in self._index.rows(query, term.match, *values) if term.rows else ():
+            for row, rank in self._index.rows(query, term.match, listed) if term.rows else ():
                 found[row][term] = rank * weight
         return dict(found)
 
-    def _among(self, notes: Collection[int] | None) -> tuple[str, list[str]]:
-        if notes is None:
-            return "", []
-        return f"where {_NOTE[self._level]} in (select value from json_each(?))", [as_json(notes)]
+    def _within(self, scope: Scope) -> tuple[str, str]:
+        return f"where {_NOTE[self._level]} {'not ' * scope.all_but}in (select value from json_each(?))", as_json(
+            scope.notes
+        )

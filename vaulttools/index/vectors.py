@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from vaulttools.index.model import Model, load_model
-from vaulttools.index.text import TextIndex, first_passage, note_of, searchable, with_text_index
+from vaulttools.index.text import TextIndex, first_passage, note_of, with_text_index
 from vaulttools.index.text_rows import embedded_text
 from vaulttools.index.vector_store import VectorStore, store_file, with_vectors
 from vaulttools.vault.vault import Vault
@@ -26,7 +26,7 @@ def check_model(vault: Vault, *, download: bool = True) -> Model:
 
 def coverage(vault: Vault) -> tuple[int, int]:
     """How many passages are embedded, and how many there are."""
-    keys = with_text_index(vault.root, searchable(vault), TextIndex.passage_keys)
+    keys = with_text_index(vault, TextIndex.passage_keys)
     stored = _stored_keys(vault)
     return sum(key in stored for _, key in keys), len(keys)
 
@@ -34,14 +34,14 @@ def coverage(vault: Vault) -> tuple[int, int]:
 def embed_vault(
     vault: Vault, *, seconds: float | None, progress: Callable[[str, int, int], None] = lambda *_: None, first: str = ""
 ) -> Counts:
-    """Embed what has no vector yet for about `seconds`: the note `first`, then the latest edits. It saves as it goes."""
+    """Embed what has no vector yet for about `seconds`: the note `first`, then the latest edits. Saves as it goes."""
 
     def plan(index: TextIndex) -> tuple[list[int], list[tuple[int, str]]]:
         return [key for _, key in index.passage_keys()], unembedded(vault, index, stored, first)
 
     deadline = None if seconds is None else time.monotonic() + seconds
     stored = _stored_keys(vault)
-    keys, waiting = with_text_index(vault.root, searchable(vault), plan)
+    keys, waiting = with_text_index(vault, plan)
     before = sum(key in stored for key in keys)
     if unused := stored.difference(keys):
         with_vectors(vault, lambda store: store.remove(unused))

@@ -5,7 +5,7 @@ from datetime import date
 from typing import NamedTuple
 
 from vaulttools.errors import VaultError
-from vaulttools.index.text import TextIndex
+from vaulttools.index.text import Scope, TextIndex
 from vaulttools.recall.periods import Period, named_periods
 from vaulttools.vault import roles
 from vaulttools.vault.dates import day_of
@@ -23,11 +23,10 @@ class Filters(NamedTuple):
     until: str = ""
     include_archive: bool = False
 
-    def allowed(self, vault: Vault, index: TextIndex, today: date) -> set[int] | None:
-        """None means every note."""
+    def scope(self, vault: Vault, index: TextIndex, today: date) -> Scope:
         archive = set() if self.include_archive else _archive(index)
-        if not (archive or self.tags or self.folders or self.kinds or self.since or self.until):
-            return None
+        if not (self.tags or self.folders or self.kinds or self.since or self.until):
+            return Scope(archive)
         places = tuple(fold(f"{folder}/".replace("\\", "/")).strip("/") + "/" for folder in self.folders)
         anywhere = not places or "./" in places or "/" in places
         paths = index.paths()
@@ -42,7 +41,7 @@ class Filters(NamedTuple):
                 if paths[note] in files:
                     days[note] = date.fromisoformat(day_of(files[paths[note]].modified))
             notes = {note for note, day in days.items() if first <= day <= last}
-        return notes
+        return Scope(notes, all_but=False)
 
     def _has_labels(self, note: Note) -> bool:
         tags = [f"{fold(tag)}/" for tag in note.tags]

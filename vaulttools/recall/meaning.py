@@ -7,7 +7,7 @@ import numpy as np
 
 from vaulttools.errors import VaultError
 from vaulttools.index.model import DEFAULT, Model, as_bytes
-from vaulttools.index.text import TextIndex, as_json, note_of
+from vaulttools.index.text import Scope, TextIndex, as_json, note_of
 from vaulttools.index.vector_store import VectorStore, with_vectors
 from vaulttools.index.vectors import check_model, embed_texts, unembedded
 from vaulttools.recall.query import Query
@@ -52,16 +52,16 @@ class Meaning:
         whole, focus = (_unit(self._model.embed_query(text)) for text in (query.text, focused))
         return as_bytes((1 - _FOCUS) * whole + _FOCUS * focus)
 
-    def nearest(self, index: TextIndex, vector: bytes, count: int, among: Collection[int] | None) -> dict[int, float]:
+    def nearest(self, index: TextIndex, vector: bytes, count: int, scope: Scope) -> dict[int, float]:
         """The closest passages of these notes, with their closeness."""
-        keys = None if among is None else {key for passage, key in index.passage_keys() if note_of(passage) in among}
+        keys = None if scope.all_but else index.keys_in(scope.notes)
         cosines = with_vectors(
             self._vault, lambda store: store.cosines(vector, store.near(vector, max(_SKETCHES, 3 * count), keys))
         )
-        found = {}
+        found: dict[int, float] = {}
         for key in sorted(cosines, key=lambda key: -cosines[key])[:count]:
             places = (passage for (passage,) in index.rows("select id from passage where key = ?", key))
-            allowed = [passage for passage in places if among is None or note_of(passage) in among]
+            allowed = [passage for passage in places if scope.has(note_of(passage))]
             found |= dict.fromkeys(allowed[:_PLACES], self._closeness(cosines[key]))
         return found
 

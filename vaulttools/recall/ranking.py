@@ -1,12 +1,12 @@
 """Puts matches in order, by relevance and standing. A superseded note gives way to its successor."""
 
 import math
-from collections.abc import Collection
+from bisect import insort
 from dataclasses import replace
 from typing import NamedTuple
 
 from vaulttools.index.passages import Passage
-from vaulttools.index.text import TextIndex, first_passage
+from vaulttools.index.text import Scope, TextIndex, first_passage
 from vaulttools.recall.answer import Why
 from vaulttools.recall.relevance import Match
 from vaulttools.recall.standing import Standing
@@ -35,7 +35,8 @@ def rank(
     index: TextIndex,
     matches: list[Match],
     now: float,
-    among: Collection[int] | None,
+    scope: Scope,
+    top: int,
     *,
     keep_superseded: bool,
 ) -> list[Ranked]:
@@ -44,7 +45,7 @@ def rank(
     vault = with_cards(vault, index, [match.note for match in matches])
     current = {match.note.path: (match, "") for match in matches}
     for old in sorted(matches, key=lambda match: match.note.path):
-        heirs = _heirs(vault, index, old.note.path, among)
+        heirs = _heirs(vault, index, old.note.path, scope)
         for heir in heirs:
             own = current.get(heir.note.path, (heir,))[0]
             if old.relevance > own.relevance:
@@ -54,13 +55,20 @@ def rank(
             del current[old.note.path]
 
     standing = Standing(vault, now)
-    ranked = []
-    for path, (match, replaces) in sorted(current.items()):
-        if path in vault.listing.files:  # Another command may have indexed a note that came since the listing.
+    ranked: list[Ranked] = []
+    for match, replaces in sorted(current.values(), key=lambda pair: -pair[0].relevance):
+        if len(ranked) == top and match.relevance * standing.most() < ranked[-1].score:
+            break
+        if match.note.path in vault.listing.files:  # Another command may have indexed one that came since the listing.
             factors = standing.factors(match.note)
             why = Why(_rounded(match.evidence), _rounded(factors), match.words, replaces)
-            ranked.append(Ranked(match.relevance * math.prod(factors.values()), match, why))
-    return sorted(ranked, key=lambda each: -round(each.score, 9))
+            insort(ranked, Ranked(match.relevance * math.prod(factors.values()), match, why), key=_order)
+            del ranked[top:]
+    return ranked
+
+
+def _order(ranked: Ranked) -> tuple[float, str]:
+    return -round(ranked.score, 9), ranked.match.note.path
 
 
 def with_cards(vault: Vault, index: TextIndex, notes: list[Note]) -> Vault:
@@ -68,12 +76,12 @@ def with_cards(vault: Vault, index: TextIndex, notes: list[Note]) -> Vault:
     return replace(vault, notes={note.path: note for note in (*index.cards(index.in_succession()).values(), *notes)})
 
 
-def _heirs(vault: Vault, index: TextIndex, path: str, among: Collection[int] | None) -> list[Match]:
+def _heirs(vault: Vault, index: TextIndex, path: str, scope: Scope) -> list[Match]:
     """The notes that now stand for this one and may be shown, as matches with no evidence of their own."""
     if path not in vault.successors:
         return []
     notes = filter(None, map(index.id_of, vault.current_versions(path)))
-    cards = index.cards(note for note in notes if among is None or note in among)
+    cards = index.cards(note for note in notes if scope.has(note))
     return [Match(card, [(0, first_passage(note))], {}, []) for note, card in cards.items()]
 
 

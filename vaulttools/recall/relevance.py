@@ -4,7 +4,7 @@ from collections.abc import Collection
 from datetime import date
 from typing import TYPE_CHECKING, NamedTuple
 
-from vaulttools.index.text import TextIndex, first_passage, note_of
+from vaulttools.index.text import Scope, TextIndex, first_passage, note_of
 from vaulttools.index.text_search import Term, WordSearch
 from vaulttools.recall.periods import Period
 from vaulttools.recall.query import Query, telling
@@ -40,21 +40,19 @@ class Match(NamedTuple):
         return self.evidence.get(kind, 0) / WEIGHTS[kind]
 
 
-def find_matches(
-    index: TextIndex, query: Query, meaning: "Meaning | None", among: Collection[int] | None, count: int
-) -> list[Match]:
+def find_matches(index: TextIndex, query: Query, meaning: "Meaning | None", scope: Scope, count: int) -> list[Match]:
     """The likely notes among these, in no order."""
     count += _CANDIDATES
     in_notes, in_passages = WordSearch(index, "note"), WordSearch(index, "passage")
     terms = sorted(map(in_notes.term, query.terms), key=lambda term: (not term.rows, term.rows))[:_MAX_TERMS]
     passage_terms = [in_passages.counted(term.word, term.match) for term in terms]
 
-    notes = in_notes.best_notes(terms, count, among) | _dated(index, query.periods, count, among)
-    notes |= in_passages.best_notes([term for term in passage_terms if term.rows <= _COMMON], count, among)
+    notes = in_notes.best_notes(terms, count, scope) | _dated(index, query.periods, count, scope)
+    notes |= in_passages.best_notes([term for term in passage_terms if term.rows <= _COMMON], count, scope)
     closeness: dict[int, float] = {}
     if meaning:
         vector = meaning.vector(query, {term.word for term in terms if term.rows > _EVERYWHERE * term.of > 5})
-        closeness = meaning.nearest(index, vector, 2 * count, among)
+        closeness = meaning.nearest(index, vector, 2 * count, scope)
         notes.update(map(note_of, closeness))
 
     note_hits, passage_hits = in_notes.scores(terms, notes), in_passages.scores(passage_terms, notes)
@@ -118,11 +116,11 @@ def _title_match(note: Note, query: Query) -> float:
     return max((len(asked & name) / len(asked | name) for name in names if name), default=0) ** 2
 
 
-def _dated(index: TextIndex, periods: list[Period], count: int, among: Collection[int] | None) -> set[int]:
+def _dated(index: TextIndex, periods: list[Period], count: int, scope: Scope) -> set[int]:
     """Notes from the days or the month that the query names. A year alone says too little."""
     short = [period for period in periods if period.days <= 31]
     found = [note for period in reversed(short) for note in index.notes_between(*period)]
-    return set([note for note in found if among is None or note in among][:count])
+    return set([note for note in found if scope.has(note)][:count])
 
 
 def _date_match(day: date | None, periods: list[Period]) -> float:

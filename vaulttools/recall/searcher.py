@@ -2,14 +2,15 @@
 
 import threading
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from vaulttools import journal
 from vaulttools.config import load_config
 from vaulttools.errors import VaultError
-from vaulttools.index.text import TextIndex, searchable, with_text_index
+from vaulttools.index.text import TextIndex, with_text_index
 from vaulttools.index.vector_store import store_file
 from vaulttools.recall.answer import Answer, Result
 from vaulttools.recall.filters import Filters
@@ -28,7 +29,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-class Found(NamedTuple):
+@dataclass
+class Found:
     vault: Vault
     index: TextIndex
     ranked: list[Ranked]
@@ -46,7 +48,7 @@ class Searcher:
     def refresh(self) -> None:
         """Bring the text index up to date. A search does this too, so it only saves the next one the wait."""
         with self._lock:
-            with_text_index(self.root, searchable(self._look()), lambda _: None)
+            with_text_index(self._look(), lambda _: None)
 
     def search(
         self,
@@ -75,16 +77,16 @@ class Searcher:
         query = read_query(text, today)
 
         def work(index: TextIndex) -> T:
-            among = filters.allowed(vault, index, today)
+            scope = filters.scope(vault, index, today)
             meaning, notices = self._meaning_for(vault, index, query)
-            matches = find_matches(index, query, meaning, among, top) if query.terms else []
+            matches = find_matches(index, query, meaning, scope, top) if query.terms else []
             matches, doubts = sift(matches, query, index, by_meaning=meaning is not None)
-            ranked = rank(vault, index, matches, now, among, keep_superseded=filters.include_archive)
-            return use(Found(vault, index, ranked[:top], notices + doubts))
+            ranked = rank(vault, index, matches, now, scope, top, keep_superseded=filters.include_archive)
+            return use(Found(vault, index, ranked, notices + doubts))
 
         with self._lock:
             vault = self._look()
-            return with_text_index(self.root, searchable(vault), work)
+            return with_text_index(vault, work)
 
     def _look(self) -> Vault:
         """The vault's files and settings as they are now, without its notes."""

@@ -17,10 +17,15 @@ def sift(matches: list[Match], query: Query, index: TextIndex, *, by_meaning: bo
         return [], []
     # The more passages there are, the better the best of them matches by chance.
     digits = math.log10(index.size())
-    chance = max(0.22 * digits, 0.5) if by_meaning else min(max(0.15 * (digits - 2), 0), 0.3)
-    margin = max(match.share + 2 * match.strength("meaning") + 2 * match.strength("date") for match in matches) - chance
+    chance = min(max(0.3 * (digits - 1), 0.45), 1) if by_meaning else min(max(0.15 * (digits - 2), 0), 0.3)
+    margin = max(map(_support, matches)) - chance
     if margin <= 0 and not any(match.share >= _HALF_THE_WORDS for match in matches):
         return [], []
     floor = _NEAR_THE_BEST * max(match.relevance for match in matches)
     kept = [match for match in matches if match.relevance >= floor or len(match.words) == len(query.terms)]
     return kept, ["These matches are weak; the vault may hold no answer."] if margin < _CLEAR else []
+
+
+def _support(match: Match) -> float:
+    """The evidence that does not depend on how the other notes did."""
+    return match.share + 2 * match.strength("meaning") + 2 * (match.strength("date") > 0.5)

@@ -37,6 +37,10 @@ class Standing:
         }
         return {name: factor for name, factor in factors.items() if factor != 1}
 
+    def most(self) -> float:
+        """No note's factors come to more than this."""
+        return _MOST_FEEDBACK if self._answers else 1
+
     def _strength(self, note: Note) -> float:
         if roles.is_lasting(note):
             return 1
