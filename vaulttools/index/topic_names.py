@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vaulttools.index.snapshot import Snapshot
 from vaulttools.index.terms import term_vectors
@@ -32,12 +33,13 @@ def name_group(snapshot: Snapshot, paths: list[str], count: int, known: Collecti
     for phrase, score in [*_shared_labels(snapshot, paths), *_hub_titles(snapshot, paths)]:
         if 0 < len(phrase) <= _PHRASE_LENGTH:
             candidates[phrase] = candidates.get(phrase, 0) + score
-    ranked = sorted(candidates, key=lambda phrase: (-candidates[phrase] * _LOYALTY ** (phrase in known), phrase))
+    candidates |= {phrase: _LOYALTY * candidates[phrase] for phrase in known if phrase in candidates}
+    ranked = sorted(candidates, key=lambda phrase: (-candidates[phrase], phrase))
     chosen: list[str] = []
     stems: set[str] = set()
     for phrase in ranked:
         own = {word.removesuffix("s")[:5] for word in words(phrase)}
-        if len(chosen) == count or not candidates[phrase]:
+        if len(chosen) == count or candidates[phrase] <= candidates[ranked[0]] / 10:
             break
         if stems.isdisjoint(own):
             chosen.append(phrase)
@@ -57,7 +59,7 @@ def _shared_labels(snapshot: Snapshot, paths: list[str]) -> Iterator[tuple[str, 
     for label, number in sorted(Counter(label for path in paths for label in _labels(notes[path])).items()):
         if number > max(2, everywhere[label] / 2) and everywhere[label] < len(notes) / 2:
             match = 2 * number / (len(paths) + everywhere[label])
-            yield _shown(name_of(label)), match**2 * (1.5 if label.startswith("#") else 6)
+            yield _shown(name_of(label)), match**2 * (1.5 if label.startswith("#") else 8)
 
 
 def _hub_titles(snapshot: Snapshot, paths: list[str]) -> Iterator[tuple[str, float]]:
@@ -66,8 +68,8 @@ def _hub_titles(snapshot: Snapshot, paths: list[str]) -> Iterator[tuple[str, flo
     for path in paths[:_HUBS]:
         linked = vault.backlinks.get(path, set()).union(found.path for found in vault.resolutions[path] if found.path)
         title = _shown(title_of(path))
-        if not roles.is_dated(vault.notes[path]):
-            inside = len(linked & members)
+        inside = len(linked & members) - 2  # Any note has a couple.
+        if inside > 0 and not roles.is_dated(vault.notes[path]):
             yield title, (5 if " " in title else 2) * inside / len(members) * (inside / max(len(linked), 1)) ** 0.25
 
 
@@ -92,11 +94,10 @@ def _word_scores(snapshot: Snapshot, paths: list[str]) -> dict[str, float]:
     here = np.bincount(rows.indices, rows.data)[columns] / len(paths)
     lift = np.log(np.maximum(here / snapshot.shared(_usual_weights)[columns], 1))
     scores = np.sqrt(here * notes[columns] / len(paths)) * lift * (lift > _MIN_LIFT)
-    best = np.argsort(-scores, kind="stable")[:200]
-    return {terms.vocabulary[columns[at]]: float(scores[at]) for at in best}
+    return {terms.vocabulary[columns[at]]: float(scores[at]) for at in np.argsort(-scores, kind="stable")[:200]}
 
 
-def _usual_weights(snapshot: Snapshot) -> "np.typing.NDArray[np.float64]":
+def _usual_weights(snapshot: Snapshot) -> NDArray[np.float64]:
     matrix = snapshot.shared(term_vectors).matrix
     return np.bincount(matrix.indices, matrix.data) / matrix.shape[0]
 

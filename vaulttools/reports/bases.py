@@ -31,7 +31,7 @@ _PLACE_COLUMNS = ["file.name", "file.folder", "file.tags", "formula.edited"]
 def write_bases(vault: Vault) -> dict[str, str]:
     """Returns their paths, by what the dashboard calls them."""
     in_inbox = f"file.inFolder({json.dumps(vault.inbox, ensure_ascii=False)}) || {_under(roles.INBOX)}"
-    superseded = 'note.status == "superseded" || note.superseded_by.isTruthy()'
+    superseded = 'note.status == "superseded" || note.superseded_by'
     waiting = [in_inbox, f"!{_under(roles.ARCHIVE)}", f'!({superseded} || note.status == "expired")']
     views = {
         "Inbox": [_view("Inbox", waiting, ["file.name", "file.tags", "formula.links", "formula.edited"], "ASC")],
@@ -41,7 +41,7 @@ def write_bases(vault: Vault) -> dict[str, str]:
         ],
         "Superseded": [
             _view("Superseded", [superseded], ["file.name", "note.superseded_by", "file.folder", "formula.edited"]),
-            _view("Successors", ["note.supersedes.isTruthy()"], ["file.name", "note.supersedes", "formula.edited"]),
+            _view("Successors", ["note.supersedes"], ["file.name", "note.supersedes", "formula.edited"]),
         ],
     }
     return {name: publish(vault.root, f"Dream {name.lower()}.base", _HEAD + "".join(views[name])) for name in views}

@@ -3,12 +3,13 @@
 from datetime import date
 from html import escape
 from itertools import accumulate, pairwise
+from statistics import median
 
 from vaulttools.stages.meters import Meter
 
 _WIDTH, _HEIGHT = 240, 152
 _LEFT, _RIGHT, _TOP, _BOTTOM = 14, 226, 74, 124
-_LONGEST_GAP = 62  # Days. A longer time without readings is shortened and dotted, or it would crowd out the rest.
+_LONG_GAP = 62  # Days. An unusually long time without readings is shortened and dotted, or it would fill the chart.
 # Obsidian defines these variables for each theme. The second value reads on both white and black.
 _COLOURS = {
     1: "var(--color-green,rgb(31,150,84))",
@@ -22,7 +23,7 @@ Series = list[tuple[date, float]]
 def chart_grid(charts: list[str]) -> str:
     """One HTML block. A blank line would end it, and Obsidian would show the rest as text."""
     share = 23 if len(charts) % 3 else 30  # Rows of four, or of three where that leaves no gap.
-    style = f"display:grid;grid-template-columns:repeat(auto-fill,minmax(max(165px,{share}%),1fr));gap:12px"
+    style = f"display:grid;grid-template-columns:repeat(auto-fill,minmax(max(200px,{share}%),1fr));gap:12px"
     return "\n".join([f'<div style="{style}">', *charts, "</div>\n"])
 
 
@@ -56,12 +57,13 @@ def _line(series: Series, colour: str) -> str:
     span = max(high - low, abs(high) / 10) or 1
     middle = (low + high) / 2 if high else span / 2
     gaps = [(later - earlier).days for (earlier, _), (later, _) in pairwise(series)]
-    days = [0, *accumulate(min(gap, _LONGEST_GAP) for gap in gaps)]
+    longest = max(_LONG_GAP, 3 * median(gaps or [0]))
+    days = [0, *accumulate(min(gap, longest) for gap in gaps)]
     xs = [_RIGHT - (_RIGHT - _LEFT) * (days[-1] - day) / (days[-1] or 1) for day in days]
     ys = [(_TOP + _BOTTOM) / 2 - (_BOTTOM - _TOP) * (value - middle) / span for value in values]
     points = [f"{x:.1f},{y:.1f}" for x, y in zip(xs, ys, strict=True)]
-    solid = "".join(f"{'LM'[gap > _LONGEST_GAP]}{point}" for gap, point in zip(gaps, points[1:], strict=True))
-    dotted = "".join(f"M{a}L{b}" for gap, (a, b) in zip(gaps, pairwise(points), strict=True) if gap > _LONGEST_GAP)
+    solid = "".join(f"{'LM'[gap > longest]}{point}" for gap, point in zip(gaps, points[1:], strict=True))
+    dotted = "".join(f"M{a}L{b}" for gap, (a, b) in zip(gaps, pairwise(points), strict=True) if gap > longest)
     floor = _BOTTOM + 4
     return (
         f'<path d="M{_LEFT},{floor}H{_RIGHT}" stroke="currentColor" stroke-opacity=".2"/>'

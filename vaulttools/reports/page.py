@@ -33,12 +33,12 @@ def html_page(root: Path) -> str:
     render = _Renderer(root)
     summary, charts, tables = dashboard.make_dashboard(read_journal(root))
     canvas = read_canvas(read_report(root, TOPIC_MAP))
-    legend = "".join(card.text.partition(MARK)[0] for card in canvas.nodes if card.id == LEGEND)
-    cards = [card for card in canvas.nodes if card.id != LEGEND]
+    legend = "".join(card.text.partition(MARK)[0] for card in canvas.cards if card.id == LEGEND)
+    cards = [card for card in canvas.cards if card.id != LEGEND]
     sections = {
         "Digest": _text(render(digest_text(root))),
         "Dashboard": _text(render(summary)) + f"<div>{charts}</div>" + _text(render(tables)),
-        "Topic map": _text(render(legend)) + canvas_svg(cards, canvas.edges, render),
+        "Topic map": _text(render(legend)) + canvas_svg(cards, canvas.lines, render),
         "Review map": _text(_as_cards(render(read_report(root, review_map.NAME).removesuffix(FOOTER)))),
     }
     style = Path(__file__).with_name("page.css").read_text(encoding="utf-8")

@@ -5,29 +5,33 @@ from pathlib import Path
 
 from vaulttools.index.topic_names import title_case
 from vaulttools.index.topics import Topic, Topics
-from vaulttools.reports.canvas import LEGEND, TOPIC_MAP, Canvas, Card, Line, canvas_text, read_canvas
+from vaulttools.reports.canvas import LEGEND, OWN, TOPIC_MAP, Canvas, Card, Line, canvas_text, read_canvas
 from vaulttools.reports.folder import MARK, publish, read_report
 from vaulttools.reports.layout import GAP, HEIGHT, WIDTH, Place, arrange, facing_sides, is_in_sight
 from vaulttools.reports.markup import counted, link, text
 from vaulttools.vault.note import folder_of, name_of, title_of
 
-_COLOURS = "654231"
 _CENTRAL_NOTES, _EXAMPLES = 5, 5
 _LINE_WIDTH = 34  # Characters that fit across a card.
 
 
 def write_topic_map(root: Path, topics: Topics) -> str:
-    last = {card.id: card for card in read_canvas(read_report(root, TOPIC_MAP)).nodes}
+    canvas = read_canvas(read_report(root, TOPIC_MAP))
+    last = {card.id.removeprefix(OWN): card for card in canvas.cards}
     places = arrange(topics.main, {id: (card.x, card.y) for id, card in last.items()})
     names = {topic.id: _cut(title_case(topic.name[0]), _LINE_WIDTH) for topic in topics.main}
     cards = []
     for topic in sorted(topics.main, key=lambda topic: places[topic.id][::-1]):
         x, y = places[topic.id]
-        colour = _COLOURS[(x // (WIDTH + GAP) + 3 * (y // (HEIGHT + GAP)) + y // (2 * (HEIGHT + GAP))) % 6]
-        colour = (last[topic.id].color or colour) if topic.id in last else colour
-        cards.append(Card(topic.id, "text", x, y, WIDTH, HEIGHT, _topic_text(root, topic, names), colour))
-    canvas = Canvas(_framed(root, topics, cards), _lines(topics.main, places))
+        colour = last[topic.id].color if topic.id in last else _colour(x // (WIDTH + GAP), y // (HEIGHT + GAP))
+        cards.append(Card(OWN + topic.id, "text", x, y, WIDTH, HEIGHT, _topic_text(root, topic, names), colour))
+    canvas = Canvas(_framed(root, topics, cards), _lines(topics.main, places), canvas.added)
     return publish(root, TOPIC_MAP, canvas_text(canvas))
+
+
+def _colour(column: int, row: int) -> str:
+    """One of the theme's six, and another than each neighbour's in the wall."""
+    return "654231"[(column + 3 * row + row // 2) % 6]
 
 
 def _framed(root: Path, topics: Topics, cards: list[Card]) -> list[Card]:
@@ -41,14 +45,17 @@ def _framed(root: Path, topics: Topics, cards: list[Card]) -> list[Card]:
         if cards
         else "**No topics yet.** They appear as notes link to each other."
     )
-    legend += f" {MARK}: cards stay where you put them, and all else is replaced by each cycle."
+    legend += f" {MARK}: each cycle renews these cards where you put them, and keeps what you add."
     rest = {id: words for id, words in _leftovers(root, topics).items() if words}
     share = (width + GAP) // max(len(rest), 2)
     height = 60 + 30 * max((words.count("\n") for words in rest.values()), default=0)
     return [
         Card(LEGEND, "text", left, top - 140, width, 90, legend),
         *cards,
-        *(Card(id, "text", left + at * share, bottom, share - GAP, height, rest[id]) for at, id in enumerate(rest)),
+        *(
+            Card(OWN + id, "text", left + at * share, bottom, share - GAP, height, rest[id])
+            for at, id in enumerate(rest)
+        ),
     ]
 
 
@@ -102,7 +109,9 @@ def _lines(topics: list[Topic], places: dict[str, Place]) -> list[Line]:
         for bridge in clear[:1] + [each for each in clear[1:] if each.links >= topic.bridges[0].links / 3]:
             drawn[min(topic.id, bridge.to), max(topic.id, bridge.to)] = bridge.links
     return [
-        Line(f"{one}-{other}", one, other, *facing_sides(places[one], places[other]), label=f"{links:,}")
+        Line(
+            f"{OWN}{one}-{other}", OWN + one, OWN + other, *facing_sides(places[one], places[other]), label=f"{links:,}"
+        )
         for (one, other), links in sorted(drawn.items())
     ]
 

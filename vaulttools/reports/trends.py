@@ -37,8 +37,11 @@ def readings(cycles: list[Cycle]) -> list[Reading]:
     """One for each day, oldest first, up to the last change. A meter that a cycle skipped keeps its value."""
     days: dict[date, dict[str, float]] = {}
     latest: dict[str, float] = {}
+    # After the clock has been set back, the last cycle to run is the newest, whatever the others' times say.
+    newest = next((cycle.time for cycle in reversed(cycles) if not cycle.backfilled), 0)
     for cycle in sorted(cycles, key=lambda cycle: cycle.time):
-        if known := {name: value for name, value in cycle.meters.items() if name in METERS}:
+        known = {name: value for name, value in cycle.meters.items() if name in METERS}
+        if known and (cycle.backfilled or cycle.time <= newest):
             days[date_of(cycle.time)] = latest = latest | known
     found = [Reading(*item) for item in days.items()]
     while len(found) > 1 and _as_shown(found[-1]) == _as_shown(found[-2]):

@@ -20,7 +20,7 @@ INDEX_SHARE = 0.2  # ...but a note that calls itself an index needs only this.
 
 _SMALL_GRAPH = 600  # Links. Communities shrink with the graph, and below this they are fragments of a subject.
 _MIN_SPOKES = 6
-_INDEX_NAME = re.compile(r"(?i)\b(?:mocs?|index|maps? of|overview|contents)\b")
+_INDEX_NAME = re.compile(r"(?i)\b(?:mocs?|index|maps? of|overview|contents)\b|^(?:home|readme|start here)$")
 
 
 class Cluster(NamedTuple):
