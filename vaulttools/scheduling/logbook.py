@@ -59,7 +59,7 @@ class Logbook:
         """Oldest first. A damaged record counts as empty, so that it cannot keep the job from running."""
         try:
             stored = msgspec.json.decode(self._runs.read_bytes(), type=_Stored)
-        except (FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):
+        except (OSError, msgspec.DecodeError, UnicodeDecodeError):
             return []
         if stored.version > FORMAT:
             raise VaultError(f"{self._runs} was written by a newer vaulttools; upgrade to read it")
