@@ -1,39 +1,166 @@
-"""Decides which candidates are good enough to ask the owner about, and spreads them over the vault."""
+"""Turns the clearest candidates into proposals, spread over the vault."""
 
 from collections import Counter
+from functools import cached_property
 
-from vaulttools.index.snapshot import Snapshot
-from vaulttools.proposals.operations import AddLink
+from vaulttools.proposals.guards import PATIENCE, REST
+from vaulttools.proposals.operations import AddLink, Operation
+from vaulttools.proposals.outcomes import StaleError
 from vaulttools.proposals.proposal import Proposal
-from vaulttools.stages.linker.arrays import Array
+from vaulttools.proposals.queue import load_queue
+from vaulttools.proposals.text_edits import add_related
+from vaulttools.stages.dedup import twin_groups
 from vaulttools.stages.linker.ranking import Ranker
 from vaulttools.stages.linker.reasons import Explainer
-from vaulttools.vault.note import title_of
+from vaulttools.stages.linker.shortlist import MIN_CONFIDENCE, Lead
+from vaulttools.stages.linker.spots import Spot
+from vaulttools.stages.linker.wording import doubt
+from vaulttools.vault import roles
+from vaulttools.vault.note import Note, name_of, without_md
+
+MAX_RELATED = 3  # On one note's Related line, with those that are there.
+_PER_SOURCE, _PER_TARGET = 2, 2
+_ANCHOR = 24  # Characters on either side, by which an edit finds its words again.
 
 
-def offer_links(snapshot: Snapshot, sources: Array) -> list[Proposal]:
-    ranker = snapshot.shared(Ranker)
-    explainer = Explainer(ranker)
-    proposals: list[Proposal] = []
-    used: Counter[int] = Counter()
-    for found in sorted(ranker.rank(sources, 3), key=lambda found: -found[2])[:200]:
-        source, target = ranker.paths[found[0]], ranker.paths[found[1]]
-        if max(used[found[0]], used[found[1]]) > 1 or frozenset((source, target)) in snapshot.link_verdicts:
-            continue
-        if snapshot.vault.why_protected(snapshot.vault.notes[source]):
-            continue
-        if mention := explainer.mention(found[0], found[1]):
-            spot = mention.spots[0]
-            used.update(found[:2])
-            proposals.append(
-                Proposal(
-                    stage="linker",
-                    kind="mention",
-                    title=f"Link “{spot.words}” in {title_of(source)} to {title_of(target)}",
-                    reason=explainer.reason(found[0], found[1], spot),
-                    confidence=round(found[2], 2),
-                    paths=[source, target],
-                    operations=[AddLink(source, target, spot.words, spot.before[-30:], spot.after[:30])],
-                )
-            )
-    return proposals
+class Offers:
+    """The proposals so far. Those that have gone unanswered for too long give way to the next."""
+
+    def __init__(self, ranker: Ranker) -> None:
+        self.proposals: list[Proposal] = []
+        self._ranker, self._explainer = ranker, Explainer(ranker)
+        self._snapshot, self._vault = ranker.snapshot, ranker.snapshot.vault
+        self._pairs = set(self._snapshot.link_verdicts)
+        offered = load_queue(self._vault.root).offered
+        self._tired = {id for id, time in offered.items() if PATIENCE < self._snapshot.now - time < REST}
+        self._sources: Counter[str] = Counter()
+        self._targets: Counter[str] = Counter()
+        self._related: Counter[str] = Counter()
+
+    def take(self, leads: list[Lead], until: int) -> None:
+        """Go through the leads, best first, until there are this many proposals."""
+        for lead in leads:
+            if len(self.proposals) >= until:
+                break
+            self._consider(lead)
+
+    def _consider(self, lead: Lead) -> None:
+        source, target = (self._vault.notes[self._ranker.paths[note]] for note in (lead.source, lead.target))
+        pair = frozenset((source.path, target.path))
+        if (
+            pair in self._pairs
+            or self._sources[source.path] >= _PER_SOURCE
+            or self._targets[target.path] >= _PER_TARGET
+        ):
+            return
+        if self._vault.why_protected(source) or not self._may_be_linked(source, target):
+            return
+        propose = self._mention if lead.kind == "mention" else self._related_line
+        if (
+            (proposal := propose(lead, source, target))
+            and proposal.id not in self._tired
+            and not self._are_twins(source, target)
+        ):
+            self.proposals.append(proposal)
+            self._pairs.add(pair)
+            self._sources[source.path] += 1
+            self._targets[target.path] += 1
+            self._related.update(step.path for step in proposal.operations if lead.kind == "related")
+
+    def _may_be_linked(self, source: Note, target: Note) -> bool:
+        for note in (source, target):
+            is_put_away = roles.is_archived(note.path) or roles.is_shelved(note.path)
+            if is_put_away or note.blank or roles.is_retired(note) or note.path in self._vault.successors:
+                return False
+        return not roles.is_dated(target) and self._whole_of(source) != self._whole_of(target)
+
+    def _whole_of(self, note: Note) -> str:
+        """The imported document that the note is a part of, or else the note itself."""
+        parents = self._vault.succession(note, "parent") if note.get("part") is not None else []
+        return (parents[0][1] or parents[0][0]) if parents else note.path
+
+    @cached_property
+    def _twins(self) -> dict[str, set[int]]:
+        groups: dict[str, set[int]] = {}
+        for number, group in enumerate(self._snapshot.shared(twin_groups)):
+            for path in (group.keep, *group.copies) if group.tier != "topic" else ():
+                groups.setdefault(path, set()).add(number)
+        return groups
+
+    def _are_twins(self, source: Note, target: Note) -> bool:
+        return not self._twins.get(source.path, set()).isdisjoint(self._twins.get(target.path, ()))
+
+    def _mention(self, lead: Lead, source: Note, target: Note) -> Proposal | None:
+        mention = self._explainer.mention(lead.source, lead.target)
+        if not mention:
+            return None
+        prose = self._explainer.prose(lead.source)
+        names, linked_as = _names(target), self._linked_as(target)
+        doubts = [
+            (doubt(spot, mention.sense, names, linked_as, lead.similarity), spot)
+            for spot in mention.spots
+            if prose.is_editable(spot)
+        ]
+        least, spot = min(doubts, default=(1, None))
+        confidence = lead.chance * (1 - least)
+        if not spot or confidence < MIN_CONFIDENCE or not (edit := self._edit_at(spot, mention.spots, source, target)):
+            return None
+        return Proposal(
+            stage="linker",
+            kind="mention",
+            title=f"Link “{spot.words}” in {source.title} to {target.title}",
+            reason=self._explainer.reason(lead.source, lead.target, spot),
+            confidence=_rounded(confidence),
+            paths=[source.path, target.path],
+            operations=[edit],
+        )
+
+    def _linked_as(self, target: Note) -> set[str]:
+        vault = self._vault
+        return {
+            link.text or without_md(name_of(link.target))
+            for source in sorted(vault.backlinks.get(target.path, ()))[:20]
+            for link, found in zip(vault.notes[source].links, vault.resolutions[source], strict=True)
+            if found.path == target.path
+        }
+
+    def _edit_at(self, spot: Spot, spots: list[Spot], source: Note, target: Note) -> AddLink | None:
+        """Nothing if the edit would take an earlier spot for this one."""
+        before, after = spot.before[-_ANCHOR:], spot.after[:_ANCHOR]
+        first = next(
+            s for s in spots if s.words == spot.words and s.before.endswith(before) and s.after.startswith(after)
+        )
+        return AddLink(source.path, target.path, spot.words, before, after) if first == spot else None
+
+    def _related_line(self, lead: Lead, source: Note, target: Note) -> Proposal | None:
+        if roles.is_dated(source) or not self._has_room(source):
+            return None
+        operations: list[Operation] = [AddLink(source.path, target.path)]
+        # A link back helps where nothing else would lead to the source, or the target leads nowhere.
+        helps = source.path not in self._vault.backlinks or not target.links
+        if helps and not self._vault.why_protected(target) and self._has_room(target):
+            operations.append(AddLink(target.path, source.path))
+        return Proposal(
+            stage="linker",
+            kind="related",
+            title=f"Link {source.title} {'and' if operations[1:] else 'to'} {target.title}{' both ways' * (len(operations) - 1)}",
+            reason=self._explainer.reason(lead.source, lead.target),
+            confidence=_rounded(lead.chance),
+            paths=[source.path, target.path],
+            operations=operations,
+        )
+
+    def _has_room(self, note: Note) -> bool:
+        try:
+            add_related(self._vault.read(note.path), "link")
+        except (StaleError, UnicodeError):
+            return False
+        return sum(link.kind == "related" for link in note.links) + self._related[note.path] < MAX_RELATED
+
+
+def _names(note: Note) -> list[str]:
+    return [note.title, *note.aliases, *filter(None, [str(note.get("title") or "")])]
+
+
+def _rounded(confidence: float) -> float:
+    return min(round(confidence, 2), 0.99)

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from vaulttools.stages.linker.tokens import FLAG_BITS, TOKEN, number_of
-from vaulttools.vault.prose import prose_spans
+from vaulttools.vault.prose import editable_span, prose_spans, scan_body
 from vaulttools.vault.reader import with_line_feeds
 
 Stems = tuple[int, ...]
@@ -48,6 +49,13 @@ class Prose:
                         spot = self._spot(offset + len(text[:first].encode()), text[first:last])
                         if not _splits_a_word(spot):
                             yield spot
+
+    @cached_property
+    def _editable(self) -> tuple[int, int]:
+        return editable_span(scan_body(self._data))
+
+    def is_editable(self, spot: Spot) -> bool:
+        return self._editable[0] <= spot.start < self._editable[1]
 
     def _spot(self, start: int, words: str) -> Spot:
         data, end = self._data, start + len(words.encode())
