@@ -37,7 +37,7 @@ def twins_command(call: Call, note: str | None, tiers: tuple[str, ...]) -> None:
     path = note and snapshot.vault.find(call.relative(note))
     groups = snapshot.shared(dedup.twin_groups) + (dedup.topic_groups(snapshot) if "topic" in chosen else [])
     groups = [group for group in groups if group.tier in chosen and (not path or path in (group.keep, *group.copies))]
-    explained = [(group, dedup.explain(snapshot.vault, group)) for group in groups]
+    explained = [(group, dedup.Pair(snapshot.vault, group).explain()) for group in groups]
 
     def lines() -> Iterator[str]:
         for tier, meaning in _TIERS.items():

@@ -8,30 +8,25 @@ from vaulttools.proposals.outcomes import StaleError
 from vaulttools.proposals.proposal import Proposal
 from vaulttools.proposals.queue import Attention, is_answered
 from vaulttools.stages import StageResult
-from vaulttools.stages.dedup import identity
 from vaulttools.stages.dedup.contradictions import Contradiction, find_contradictions
-from vaulttools.stages.dedup.differences import Text, compare, describe, labels_for, short, shown_value
+from vaulttools.stages.dedup.differences import short
 from vaulttools.stages.dedup.groups import COPY_TIERS, Group, twin_groups
 from vaulttools.stages.dedup.merge import merge_proposal
+from vaulttools.stages.dedup.pairs import Pair
 from vaulttools.stages.dedup.topics import topic_groups
 from vaulttools.vault.vault import Vault
 
-__all__ = ["Group", "explain", "merge_proposal", "propose_for", "run", "topic_groups", "twin_groups"]
+__all__ = ["Group", "Pair", "merge_proposal", "propose_for", "run", "topic_groups", "twin_groups"]
 
 TWINS, CONTRADICTIONS = "Possible twins", "Possible contradictions"
-_MAX_EXPLAINED = 30  # Comparing takes time, and the review map shows only the first few.
+_MAX_COMPARED = 100  # Comparing takes time, and the review map shows only the first few.
 
 
 def run(snapshot: Snapshot) -> StageResult:
     vault = snapshot.vault
     groups = snapshot.shared(twin_groups)
     copies = {copy for group in groups if group.tier in COPY_TIERS for copy in group.copies}
-    possible = [group for group in groups if group.tier == "overlap"] + topic_groups(snapshot)
-    unknown = [group for group in possible if not _are_linked(vault, group)]
-    attention = [
-        Attention(TWINS, [group.keep, *group.copies], explain(vault, group, in_full=number < _MAX_EXPLAINED))
-        for number, group in enumerate(unknown)
-    ]
+    attention = list(_possible_twins(vault, [g for g in groups if g.tier == "overlap"] + topic_groups(snapshot)))
     attention += [_shown(found) for found in find_contradictions(snapshot) if copies.isdisjoint(found.paths)]
     # Enough for the queue to have a choice, however many copies there are.
     proposals = list(islice(_merges(snapshot, vault.subjects), 4 * vault.config.dream.stage_cap))
@@ -58,23 +53,11 @@ def _merges(snapshot: Snapshot, paths: Collection[str]) -> Iterator[Proposal]:
                     yield proposal
 
 
-def explain(vault: Vault, group: Group, *, in_full: bool = True) -> str:
-    """Why they are listed and, in full, how the first copy differs from the kept note."""
-    summary = f"They share {group.share:.0%} of the shorter note's own text."
-    if group.tier == "topic":
-        summary = "They seem to say the same in other words."
-    if not in_full:
-        return summary
-    keep, copy = group.keep, group.copies[0]
-    texts, notes = (Text(vault, keep), Text(vault, copy)), (vault.notes[keep], vault.notes[copy])
-    is_same = texts[0].flat == texts[1].flat
-    parts = ["They have the same text." if is_same else summary]
-    labels = labels_for(keep, copy)
-    for key in identity.conflicts(*notes):
-        if is_same or identity.names_agree(keep, copy) or key not in identity.DESCRIPTIVE_KEYS:
-            ours, theirs = (shown_value(note.get(key)) for note in notes)
-            parts.append(f"The {key} is “{ours}” in {labels[0]} and “{theirs}” in {labels[1]}.")
-    return " ".join([*parts[:3], *describe(compare(*texts), keep, copy)])
+def _possible_twins(vault: Vault, groups: list[Group]) -> Iterator[Attention]:
+    for group in islice((group for group in groups if not _are_linked(vault, group)), _MAX_COMPARED):
+        pair = Pair(vault, group)
+        if not pair.is_on_two_things():
+            yield Attention(TWINS, [group.keep, *group.copies], pair.explain())
 
 
 def _are_linked(vault: Vault, group: Group) -> bool:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Indel
 
+from vaulttools.stages.dedup.identity import name, read_name
 from vaulttools.stages.dedup.prints import squeezed
 from vaulttools.stages.dedup.statements import disagreement, sentences
 from vaulttools.vault.note import title_of
@@ -18,7 +19,8 @@ from vaulttools.vault.words import body_text, plain_text, words
 _ALIKE = 70  # Of 100, for two sentences to be versions of one.
 _TELLING = 30  # Characters, for a sentence to make a good example.
 _MAX_SENTENCES = 200  # Past so many differences, no versions are looked for.
-_FIELD = re.compile(r"[\W_]{0,9}([^:]{1,30}):[:*_]* .{1,80}")
+_LEFTOVER_MARKUP = re.compile(r"!?\[(?![^\[\]]*\])|\*\*")
+_FIELD = re.compile(r"[\W_]{0,9}([^:]{1,30}):[:*_]* .{1,120}")
 _UNFILLED = re.compile(rb"(?m)^[ \t>]*[-*+] \[ \].*|^.*[:?][*_ \t]*\r?$")
 
 
@@ -35,7 +37,10 @@ class Text:
 
     @cached_property
     def sentences(self) -> dict[str, None]:
-        lines = map(squeezed, body_text(self.data).splitlines())
+        """All but a first heading that only repeats the note's name."""
+        lines = list(map(squeezed, body_text(self.data).strip().splitlines()))
+        if lines and lines[0].startswith("# ") and read_name(lines[0][2:]).stem == name(self.path).stem:
+            del lines[0]
         return dict.fromkeys(sentence for line in lines for sentence in sentences(line) if sentence)
 
     @cached_property
@@ -75,11 +80,14 @@ class Differences(NamedTuple):
         return not self.changed and not (self.only_first and self.only_second)
 
     @property
-    def are_in_facts(self) -> bool:
-        """Whether a number, a date, a negation or a field such as "Guest: Ada" is not the same in both."""
+    def are_in_fields(self) -> bool:
+        """Whether a line such as "Guest: Ada" is filled in differently."""
         ours = _fields([pair[0] for pair in self.changed] + self.only_first)
-        theirs = _fields([pair[1] for pair in self.changed] + self.only_second)
-        return not ours.isdisjoint(theirs) or any(disagreement(*pair) for pair in self.changed)
+        return not ours.isdisjoint(_fields([pair[1] for pair in self.changed] + self.only_second))
+
+    @property
+    def are_in_facts(self) -> bool:
+        return self.are_in_fields or any(disagreement(*pair) for pair in self.changed)
 
 
 def _fields(lines: list[str]) -> set[str]:
@@ -117,7 +125,7 @@ def describe(differences: Differences, first: str, second: str) -> Iterator[str]
 
 
 def as_read(sentence: str) -> str:
-    return squeezed(re.sub(r"!?\[|\*\*", "", plain_text(sentence))).lstrip(">-*+# ")
+    return squeezed(_LEFTOVER_MARKUP.sub("", plain_text(sentence))).lstrip(">-*+# ")
 
 
 def labels_for(first: str, second: str) -> tuple[str, str]:

@@ -22,6 +22,7 @@ COPY_TIERS = ("identical", "probable")
 _QUOTATION = 40  # Fewer are a sentence that one note quotes from another.
 _CROWD_PROSE = 50  # So much prose tells a crowd of copies from a crowd of filled-in forms.
 _OF_SMALLER, _OF_LARGER = 0.8, 0.6  # How much of each note's own text a probable copy shares.
+_NEARLY_ALL = 0.9
 _SHARED_PROSE = 0.3  # Notes with less of their prose in common share only code, as translations do.
 _LONG_COUNT = 100  # In so large a family, "Note 2024" ends in a number and not a year.
 
@@ -100,9 +101,10 @@ class _Sorter:
         is_quotation = pair.shared < min(_QUOTATION, _OF_LARGER * max(pair.first.size, pair.second.size))
         if first == second or (is_quotation and not names_agree) or self._are_apart(first, second):
             return
-        if not self._share_prose(first, second, _CROWD_PROSE if pair.in_crowd else 0):
-            return
         smaller, larger = sorted((pair.first.own, pair.second.own))
+        is_plain_case = not pair.in_crowd and pair.shared >= _NEARLY_ALL * larger
+        if not is_plain_case and not self._share_prose(first, second, _CROWD_PROSE if pair.in_crowd else 0):
+            return
         share = round(pair.shared / smaller, 2)
         if names_agree and share >= _OF_SMALLER and pair.shared >= _OF_LARGER * larger:
             keep, copy = identity.originals_first(self.snapshot, [first, second])

@@ -81,7 +81,7 @@ def occasion(note: Note, *, years: bool = True) -> str:
     title = _COPY_MARK.sub("", fold(note.title))  # A sync conflict's date is not the note's.
     path = f"{folder_of(note.path)}/{title}"
     if roles.is_dated(Note(path)):
-        found = str(readings(title) or readings(path) or title)
+        found = str(readings(title) or readings(path) or re.sub(r" \d$", "", title))
     else:
         found = " ".join(_YEAR.findall(title)) if years and name(note.path).stem else ""
     return "" if found and roles.is_memory(note) else found

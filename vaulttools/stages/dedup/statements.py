@@ -13,7 +13,7 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?![a-z\d])|(?<=[。！？])")
 _MARKER = re.compile(r"^[\s>]*\d+[.)]\s|\[\^?\d+\]|\s\^[\w-]+$")  # A list's numbers, footnotes and block ids.
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
 _GROUPING = re.compile(r",(?=\d{3}\b)|[.:]0+$")
-_MIN_WORDS, _MAX_WORDS = 3, 40
+_MIN_WORDS, _MAX_WORDS, _MIN_STEMS = 4, 40, 2
 
 
 def _listed(words: str) -> frozenset[str]:
@@ -46,7 +46,7 @@ def gist(found: list[str]) -> int:
     if not _MIN_WORDS <= len(found) <= _MAX_WORDS:
         return 0
     stems = list(filter(None, map(_stem, found)))
-    return crc32(" ".join(stems).encode()) if len(stems) >= _MIN_WORDS else 0
+    return crc32(" ".join(stems).encode()) if len(stems) >= _MIN_STEMS else 0
 
 
 @lru_cache(maxsize=50_000)
