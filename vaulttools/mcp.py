@@ -74,7 +74,7 @@ class Tools:
         pages = math.ceil(len(text) / _PAGE)
         if page > pages and (line, page) != (1, 1):
             raise VaultError(f"{path} ends before that")
-        in_succession = with_text_index(self._root, searchable(vault), lambda index: index.cards(index.in_succession()))
+        in_succession = with_text_index(vault, lambda index: index.cards(index.in_succession()))
         newer = replace(vault, notes={card.path: card for card in in_succession.values()}).successors.get(path)
         heading = f"{path}:{line}" + (f" (superseded by {', '.join(newer)})" if newer else "")
         notices = [f"This is page {page} of {pages}."] * (pages > 1) + record_use(self._root, [path], time.time())
@@ -136,10 +136,8 @@ class Tools:
 def serve(root: Path) -> None:
     tools, server = Tools(root), MCPServer("vaulttools", version=__version__, log_level="WARNING")
     reads, adds = ToolAnnotations(read_only_hint=True), ToolAnnotations(destructive_hint=False)
-    for tool in (tools.recall, tools.read, tools.status):
-        server.add_tool(_naming_the_cause(tool), annotations=reads, structured_output=False)
-    for tool in (tools.capture, tools.feedback):
-        server.add_tool(_naming_the_cause(tool), annotations=adds, structured_output=False)
+    for name, hints in {"recall": reads, "read": reads, "status": reads, "capture": adds, "feedback": adds}.items():
+        server.add_tool(_naming_the_cause(getattr(tools, name)), annotations=hints, structured_output=False)
     with ThreadPoolExecutor(1) as background:
         background.submit(tools.warm_up)
         server.run("stdio")

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from vaulttools.index.snapshot import Snapshot
@@ -62,7 +63,12 @@ def _nearest(terms: Terms, paths: list[str], filed: list[str]) -> Iterator[dict[
     numbers: dict[str, int] = {}
     folders = np.array([numbers.setdefault(folder_of(path), len(numbers)) for path in filed], np.int32)
     sizes = np.bincount(folders)
-    means = csr_array((1 / sizes[folders].astype(np.float32), (folders, np.arange(len(filed))))) @ vectors
+    averaging = csr_array((1 / sizes[folders].astype(np.float32), (folders, np.arange(len(filed)))))
+    # Where most notes are forms, words such as "because" are rare. That they turn up in most folders gives them away.
+    spread = np.bincount((averaging @ vectors).indices, minlength=len(terms.vocabulary))
+    weights = 1 - np.maximum(spread - 1, 0) / (len(sizes) + 3)
+    _reweigh(vectors, weights)
+    means = averaging @ vectors
     # The mean likeness of two different members, from the length of their mean.
     cohesion = np.maximum((sizes * means.power(2).sum(axis=1) - 1) / np.maximum(sizes - 1, 1), 1e-3)
     means_by_word, notes_by_word = means.T.tocsr(), vectors.T.tocsr()
@@ -70,6 +76,7 @@ def _nearest(terms: Terms, paths: list[str], filed: list[str]) -> Iterator[dict[
 
     for first in range(0, len(paths), _BATCH):
         items = terms.matrix[[terms.rows[path] for path in paths[first : first + _BATCH]]]
+        _reweigh(items, weights)
         length = np.clip(np.diff(items.indptr), _FULL_LENGTH / 5, _FULL_LENGTH) / _FULL_LENGTH
         items.data /= np.repeat(np.sqrt(length), np.diff(items.indptr))
         fit = np.minimum((items @ means_by_word).toarray() / cohesion, 1) ** 2
@@ -82,6 +89,12 @@ def _nearest(terms: Terms, paths: list[str], filed: list[str]) -> Iterator[dict[
             floor = np.partition(scores, -_VOTERS)[-_VOTERS] if len(scores) > _VOTERS else 0
             notes, scores = notes[scores >= floor], scores[scores >= floor]
             yield {filed[notes[at]]: float(scores[at]) for at in np.lexsort((notes, -scores))[:_VOTERS]}
+
+
+def _reweigh(vectors: "csr_array[np.float32]", weights: NDArray[np.float64]) -> None:
+    """Each row keeps its length of 1."""
+    vectors.data *= weights[vectors.indices]
+    vectors.data /= np.repeat(np.sqrt(vectors.power(2).sum(axis=1)), np.diff(vectors.indptr))
 
 
 def _vote(neighbours: dict[str, float], linked: list[str]) -> Home | None:
