@@ -72,3 +72,5 @@ def main() -> None:
             raise
         click.echo(f"memory: {describe(error)}", err=True)
         sys.exit(2)
+    finally:
+        gc.freeze()  # Spares the interpreter a last walk over everything.

@@ -77,9 +77,10 @@ class Snapshot:
         return {pair: decision for pair, decision in pairs if len(pair) == 2}
 
     def is_generated(self, source: str, target: str, kind: str) -> bool:
-        """Whether a link was made by a tool: on a `**Related:**` line, or by an accepted proposal."""
+        """Whether a link was generated: on a `**Related:**` line, in a map of content, or by an accepted proposal."""
         verdict = self.link_verdicts.get(frozenset((source, target))) if self.link_verdicts else None
-        return kind == "related" or (verdict is not None and verdict.verdict == "accepted")
+        is_in_map = source in self.vault.notes and "map_of_content" in self.vault.notes[source].properties
+        return kind == "related" or is_in_map or (verdict is not None and verdict.verdict == "accepted")
 
     def shared(self, build: Callable[["Snapshot"], T]) -> T:
         """`build(self)`, worked out once however many stages ask for it."""

@@ -2,10 +2,10 @@
 
 import copy
 import os
-from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from vaulttools.disk import inside
 from vaulttools.errors import VaultError
@@ -17,6 +17,9 @@ from vaulttools.vault.note import Note, folder_of, name_of, without_md
 from vaulttools.vault.reader import MAX_NOTE_BYTES, digest_of, read_note
 from vaulttools.vault.resolve import fold, split_anchor
 from vaulttools.vault.vault import Vault
+
+# A cycle folds each proposal several times: for the queue, the review map and the branch.
+_parsed = lru_cache(maxsize=256)(read_note)
 
 
 class Change(Struct, frozen=True):
@@ -44,7 +47,6 @@ class Draft:
         self.places: dict[str, str] = {}  # Where moved and new files now are.
         self.contents: dict[str, bytes] = {}  # Of edited and new files.
         self._on_disk: dict[str, bytes] = {}
-        self._sources_by_name: dict[str, set[str]] = defaultdict(set)
 
     def fork(self) -> "Draft":
         """A copy to try something on."""
@@ -74,15 +76,16 @@ class Draft:
         return self.contents[file] if file in self.contents else self.original(file)
 
     def note(self, file: str) -> Note:
-        return read_note(self.place(file), self.read(file))
+        return _parsed(self.place(file), self.read(file))
 
     def editable(self, file: str) -> bytes:
-        if reason := self.vault.why_protected(read_note(file, self.read(file))):
+        if reason := self.vault.why_protected(structs.replace(self.note(file), path=file)):
             raise StaleError(f"{file} would have to be edited, and {reason}")
         return self.read(file)
 
     def write(self, file: str, data: bytes) -> None:
-        before, after = read_note(file, self.editable(file)), read_note(file, data)
+        self.editable(file)
+        before, after = self.note(file), _parsed(self.place(file), data)
         if after.unreadable or not set(before.block_ids) <= set(after.block_ids):
             raise StaleError(f"the edit would damage {file}")
         self.contents[file] = data
@@ -102,12 +105,16 @@ class Draft:
         self.places |= places
 
     def sources_naming(self, paths: Iterable[str]) -> set[str]:
-        """The notes that may have a link to a file of any of these names."""
-        if not self._sources_by_name:
-            for file, note in self.vault.notes.items():
-                for target in pointers(note):
-                    self._sources_by_name[_link_name(split_anchor(target)[0])].add(file)
-        return set(self.contents).union(*(self._sources_by_name.get(_link_name(path), ()) for path in paths))
+        """The notes with a link that opens a file of any of these names, or did so before the draft."""
+        vault, names = self.vault, set(map(_link_name, paths))
+        namesakes = {file for name in names for ending in ("", ".md") for file in vault.resolver.named(name + ending)}
+        namesakes.update(file for file, place in self.places.items() if _link_name(place) in names)
+        found = (namesakes & vault.notes.keys()).union(*(vault.backlinks.get(file, ()) for file in namesakes))
+        beyond_graph = {file: note for file, note in vault.notes.items() if note.references} | vault.with_succession
+        for file, note in (beyond_graph | {file: self.note(file) for file in self.contents}).items():
+            if any(_link_name(split_anchor(target)[0]) in names for target in set(pointers(note))):
+                found.add(file)
+        return found
 
     def bystanders(self) -> dict[str, int]:
         """The digest of each note that was read and left as it is, by where it now is."""
@@ -154,5 +161,6 @@ class Draft:
                 raise StaleError(f"{place}: {fault}")
 
 
+@lru_cache(maxsize=65536)
 def _link_name(path: str) -> str:
     return fold(without_md(name_of(path)))

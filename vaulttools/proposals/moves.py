@@ -58,7 +58,7 @@ def _keep_links_of(file: str, before: Draft, after: Draft, moved: dict[str, str]
         return Redirect(spelled)
 
     data = after.read(file)
-    note = read_note(place, data)
+    note = after.note(file)
     edited = redirect_links(note, data, redirect)
     expected = [meaning(target) for target in pointers(note)]
     targets = pointers(note if edited == data else read_note(place, edited))

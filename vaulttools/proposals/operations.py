@@ -31,8 +31,25 @@ class Step(msgspec.Struct, frozen=True, tag_field="op", tag=True):
         draft.write(self.path, edited)
 
 
-class Unchanged(Step, frozen=True):
-    """Edits nothing, but requires the note on disk to be what the stage saw."""
+class Condition(Step, frozen=True):
+    """Edits nothing, and is checked after the proposal's edits."""
+
+
+class LinksTo(Condition, frozen=True):
+    """Requires the note, as edited, to link to each of `targets`."""
+
+    targets: list[str]
+
+    def run(self, draft: Draft) -> None:
+        note = draft.note(self.path)
+        found = {draft.resolver.resolve(link.target, note.path).path for link in note.links}
+        for target in self.targets:
+            if draft.place(target) not in found:
+                raise StaleError(f"its link to {target} would no longer work")
+
+
+class Unchanged(Condition, frozen=True):
+    """Requires the note on disk to be what the stage saw."""
 
     digest: int
 
@@ -169,4 +186,4 @@ class Create(Step, frozen=True):
         create_file(draft, self.path, self.text.encode())
 
 
-Operation = Unchanged | AddLink | Retarget | SetProperty | AddToList | Append | Move | Create
+Operation = LinksTo | Unchanged | AddLink | Retarget | SetProperty | AddToList | Append | Move | Create

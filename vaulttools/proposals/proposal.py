@@ -9,7 +9,7 @@ from vaulttools.disk import short_hash
 from vaulttools.index.snapshot import Snapshot
 from vaulttools.journal import Decision, note_key
 from vaulttools.proposals.draft import Change, Draft
-from vaulttools.proposals.operations import Move, Operation, Unchanged
+from vaulttools.proposals.operations import Condition, Move, Operation
 from vaulttools.proposals.outcomes import AlreadyDoneError, StaleError
 from vaulttools.vault.vault import Vault
 
@@ -107,7 +107,7 @@ class Fold:
 
 
 def _run(proposal: Proposal, draft: Draft) -> None:
-    steps = [step for step in proposal.operations if not isinstance(step, Unchanged)]
+    steps = [step for step in proposal.operations if not isinstance(step, Condition)]
     done = []
     for step in steps:
         try:
@@ -117,5 +117,5 @@ def _run(proposal: Proposal, draft: Draft) -> None:
     if done and len(done) == len(steps):
         raise done[0]
     for condition in proposal.operations:
-        if isinstance(condition, Unchanged):
+        if isinstance(condition, Condition):
             condition.run(draft)

@@ -48,6 +48,7 @@ class Resolver:
         for path in paths:
             folded = fold(path)
             self._by_name.setdefault(folded.rpartition("/")[2], []).append((folded, path))
+        self._backwards: dict[str, list[tuple[str, str]]] = {}  # Namesakes, sorted from the end of their paths.
         self._with_ending: dict[str, tuple[list[tuple[str, str]], list[str]]] = {}
         self.settled: dict[str, Resolution] = {}  # Answers that are the same from every note.
 
@@ -85,7 +86,7 @@ class Resolver:
             return self.settled[target]
 
         is_relative = written.startswith(("./", "../"))
-        if len(candidates) == 1 and "/" not in written:
+        if len(candidates) == 1 and ("/" not in written or candidates[0][0] == written.lower() + extension):
             best = [candidates[0][1]]
         else:
             wanted = join_relative(tidy(folder_of(source)), written) if is_relative else written
@@ -101,20 +102,24 @@ class Resolver:
 
     def _choose(self, wanted: str, candidates: list[tuple[str, str]], folder: str) -> list[str]:
         """The best candidates, first to last. Sorting and remembering keep 2,000 notes of one name cheap."""
-        from_root = wanted.removeprefix("/")
-        if len(candidates) > 1 and name_of(wanted) not in self._with_ending:
-            candidates.sort()
-            self._with_ending[name_of(wanted)] = candidates, _shortest(candidates)
-        first = bisect_left(candidates, (from_root,))
-        exact = [path for folded, path in candidates[first : first + 8] if folded == from_root]
+        name = name_of(candidates[0][0])
+        if name not in self._backwards:
+            self._backwards[name] = sorted((folded[::-1], path) for folded, path in candidates)
+        backwards, from_root = self._backwards[name], wanted.removeprefix("/")[::-1]
+        first = bisect_left(backwards, (from_root,))
+        exact = [path for ending, path in backwards[first : first + 8] if ending == from_root]
         if exact or wanted.startswith("/"):
             return exact
         if wanted not in self._with_ending:
-            ending = [candidate for candidate in candidates if candidate[0].endswith(wanted)]
+            ending = sorted((folded[::-1], path) for folded, path in _starting_with(backwards, wanted[::-1]))
             self._with_ending[wanted] = ending, _shortest(ending)
         ending, shortest = self._with_ending[wanted]
-        nearby = ending[bisect_left(ending, (folder,)) : bisect_left(ending, (folder + "\U0010ffff",))]
+        nearby = _starting_with(ending, folder)
         return _shortest(nearby) if 0 < len(nearby) < len(ending) else shortest
+
+
+def _starting_with(ordered: list[tuple[str, str]], start: str) -> list[tuple[str, str]]:
+    return ordered[bisect_left(ordered, (start,)) : bisect_left(ordered, (start + "\U0010ffff",))]
 
 
 def _shortest(candidates: list[tuple[str, str]]) -> list[str]:
