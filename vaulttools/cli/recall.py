@@ -1,5 +1,6 @@
 """`recall`, `context`, `similar` and `index`."""
 
+import re
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+_MARKDOWN_LINK = r"(?<!\[)\[([^\[\]]+)\]\([^()]*\)"  # Its address is clutter in a terminal.
 _SEARCH_OPTIONS = (
     click.option("--tag", "tags", multiple=True, metavar="TAG", help="Only notes with this tag, or one under it."),
     click.option("--folder", "folders", multiple=True, metavar="FOLDER", help="Only notes in this folder."),
@@ -82,11 +84,13 @@ def _lines(answer: "Answer", explain: bool) -> Iterator[str]:
     if not answer.results:
         yield "Nothing relevant was found."
     for result in answer.results:
-        why = result.why
+        why, snippet = result.why, " ".join(re.sub(_MARKDOWN_LINK, r"\1", result.snippet).split())
         yield click.style(f"{result.path}:{result.line}", bold=True) + (f" › {result.heading}" * bool(result.heading))
-        yield from textwrap.wrap(" ".join(result.snippet.split()), 100, initial_indent="  ", subsequent_indent="  ")
+        yield from textwrap.wrap(snippet, 100, initial_indent="  ", subsequent_indent="  ")
         if why.replaces:
             yield click.style(f"  It supersedes {why.replaces}", dim=True)
+        if "retired" in why.factors:
+            yield click.style("  It no longer holds: it is superseded, expired or quarantined", dim=True)
         if explain:
             evidence = " + ".join(f"{name} {value:.2f}" for name, value in why.evidence.items())
             factors = "".join(f" × {name} {value:.3g}" for name, value in why.factors.items())

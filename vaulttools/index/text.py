@@ -1,6 +1,6 @@
 """The text index: every note's passages and words, kept in step with the files."""
 
-from collections.abc import Callable, Iterable, Iterator, Set
+from collections.abc import Callable, Iterable, Set
 from datetime import date
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -34,7 +34,6 @@ create index if not exists passage_by_key on passage (key);
 create virtual table if not exists note_words using fts5(names, body, tokenize = 'porter ascii');
 create virtual table if not exists passage_words using fts5(body, tokenize = 'porter ascii');
 """
-_NOTES_PER_COMMIT = 2000  # So that a killed run keeps most of its work, and other commands get their turn.
 _decode_card = msgspec.msgpack.Decoder(Note).decode
 
 
@@ -86,6 +85,7 @@ def with_text_index(vault: Vault, work: "Callable[[TextIndex], T]") -> T:
 class TextIndex:
     def __init__(self, database: apsw.Connection) -> None:
         self._database = database
+        self.fingerprint = ""  # Of the files and settings that it was last brought in step with.
 
     def rows(self, query: str, *values: Any) -> list[Any]:
         return self._database.execute(query, values).fetchall()
@@ -126,6 +126,12 @@ class TextIndex:
         """Every passage, with the key of its vector."""
         return self.rows("select id, key from passage indexed by passage_by_key")
 
+    def bearers(self, key: int, scope: Scope, count: int) -> list[int]:
+        """Passages with this key. There are several where notes have a section in common."""
+        tables = f"passage join note on note.id = passage.id >> {PASSAGE_BITS}"
+        query = f"select passage.id from {tables} where key = ? order by path, passage.id"
+        return [passage for (passage,) in self.rows(query, key) if scope.has(note_of(passage))][:count]
+
     def keys_in(self, notes: Iterable[int]) -> list[int]:
         span = f"passage.id >= value << {PASSAGE_BITS} and passage.id < (value + 1) << {PASSAGE_BITS}"
         return [
@@ -139,14 +145,10 @@ class TextIndex:
         query = "select id, line, heading, text from passage where id in (select value from json_each(?))"
         return {passage: Passage(*columns) for passage, *columns in self.rows(query, as_json(passages))}
 
-    def passages_in(self, note: int) -> list[int]:
-        query = "select id from passage where id >= ? and id < ?"
-        return [passage for (passage,) in self.rows(query, first_passage(note), first_passage(note + 1))]
-
     def update(self, vault: Vault) -> None:
         """Nothing has changed if the listing and the settings have the fingerprint that they had last time."""
         excluded = [pattern.pattern for pattern in vault.obsidian.excluded], vault.config.exclude
-        fingerprint = xxhash.xxh3_128_hexdigest(msgspec.msgpack.encode((vault.listing, excluded)))
+        self.fingerprint = fingerprint = xxhash.xxh3_128_hexdigest(msgspec.msgpack.encode((vault.listing, excluded)))
         if self.rows("select 1 from in_step where fingerprint = ?", fingerprint):
             return
         files = searchable(vault)
@@ -157,7 +159,7 @@ class TextIndex:
         if changed:
             from vaulttools.index.text_rows import read_rows
 
-            for batch in _groups(read_rows(vault.root, changed)):
+            for batch in read_rows(vault.root, changed):
                 with self._database:
                     for rows in batch:
                         self._replace(rows.path, rows)
@@ -192,13 +194,3 @@ class TextIndex:
         for passage, (*columns, words) in enumerate(rows.passages, first_passage(note)):
             self.rows("insert into passage values (?, ?, ?, ?, ?)", passage, *columns)
             self.rows("insert into passage_words (rowid, body) values (?, ?)", passage, words)
-
-
-def _groups(batches: Iterable[list[T]]) -> Iterator[list[T]]:
-    group: list[T] = []
-    for batch in batches:
-        group += batch
-        if len(group) >= _NOTES_PER_COMMIT:
-            yield group
-            group = []
-    yield group

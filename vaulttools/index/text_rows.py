@@ -21,6 +21,7 @@ from vaulttools.vault.reader import MAX_NOTE_BYTES, read_note
 from vaulttools.vault.roles import is_always_loaded
 from vaulttools.vault.words import UNSPACED, words
 
+_BATCHES_PER_ROUND = 80
 _END_OF_RUN = re.compile(f"[{UNSPACED}](?![{UNSPACED}])")
 
 
@@ -44,7 +45,11 @@ def embedded_text(path: str, passage: Passage, *, first: bool) -> str:
 
 
 def read_rows(root: Path, files: dict[str, FileStat]) -> Iterator[list[NoteRows]]:
-    return map_batches(partial(_read_batch, root), batches(files))
+    """In rounds, which bound the memory that is used and the work that a killed run loses."""
+    waiting = batches(files)
+    for start in range(0, len(waiting), _BATCHES_PER_ROUND):
+        done = map_batches(partial(_read_batch, root), waiting[start : start + _BATCHES_PER_ROUND])
+        yield [rows for batch in done for rows in batch]
 
 
 def _read_batch(root: Path, batch: list[tuple[str, int]]) -> list[NoteRows]:

@@ -23,19 +23,9 @@ class Term(NamedTuple):
     word: str
     match: str  # In FTS5's syntax.
     rows: int  # That have it.
-    of: int
-
-    @property
-    def rarity(self) -> float:
-        return math.log(1 + self._odds)
-
-    @property
-    def fts5_rarity(self) -> float:
-        return max(math.log(self._odds), 1e-6)
-
-    @property
-    def _odds(self) -> float:
-        return (self.of - self.rows + 0.5) / (self.rows + 0.5)
+    frequency: float  # Their share of all rows.
+    rarity: float
+    fts5_rarity: float
 
 
 class WordSearch:
@@ -54,14 +44,23 @@ class WordSearch:
 
     def counted(self, word: str, match: str) -> Term:
         ((rows,),) = self._index.rows(f"select count(*) from {self._table}(?)", match)
-        return Term(word, match, rows, self._total)
+        odds = (self._total - rows + 0.5) / (rows + 0.5)
+        return Term(word, match, rows, rows / (self._total or 1), math.log(1 + odds), max(math.log(odds), 1e-6))
 
     def best_notes(self, terms: list[Term], count: int, scope: Scope) -> set[int]:
         """The notes of the rows that best match any of the terms."""
         if not terms:
             return set()
         where, notes = self._within(scope)
-        query = f"select {_NOTE[self._level]} from {self._table}(?) {where} order by {_RANK[self._level]} limit ?"
+        # Ties are settled by path, since ids depend on the order in which notes were indexed.
+        query = f"""
+            with hit as materialized (
+                select {_NOTE[self._level]} as id, {_RANK[self._level]} as score from {self._table}(?) {where}
+            )
+            select id from hit cross join note using (id)
+            where score <= coalesce((select score from hit order by score limit 1 offset ?3), 0)
+            order by score, path limit ?3
+        """
         return {note for (note,) in self._index.rows(query, " OR ".join(term.match for term in terms), notes, count)}
 
     def scores(self, terms: list[Term], notes: set[int]) -> dict[int, dict[Term, float]]:

@@ -2,15 +2,17 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
+from vaulttools.errors import VaultError
 from vaulttools.index.model import Model, load_model
-from vaulttools.index.text import TextIndex, first_passage, note_of, with_text_index
+from vaulttools.index.text import Scope, TextIndex, first_passage, note_of, with_text_index
 from vaulttools.index.text_rows import embedded_text
 from vaulttools.index.vector_store import VectorStore, store_file, with_vectors
 from vaulttools.vault.vault import Vault
 
-_PASSAGES_PER_SAVE = 64
+_PASSAGES_PER_SAVE = 128
 
 
 class Counts(NamedTuple):
@@ -35,45 +37,46 @@ def embed_vault(
     vault: Vault, *, seconds: float | None, progress: Callable[[str, int, int], None] = lambda *_: None, first: str = ""
 ) -> Counts:
     """Embed what has no vector yet for about `seconds`: the note `first`, then the latest edits. Saves as it goes."""
-
-    def plan(index: TextIndex) -> tuple[list[int], list[tuple[int, str]]]:
-        return [key for _, key in index.passage_keys()], unembedded(vault, index, stored, first)
-
     deadline = None if seconds is None else time.monotonic() + seconds
+    keys = with_text_index(vault, lambda index: _keys_in_turn(vault, index, first))
     stored = _stored_keys(vault)
-    keys, waiting = with_text_index(vault, plan)
     before = sum(key in stored for key in keys)
     if unused := stored.difference(keys):
         with_vectors(vault, lambda store: store.remove(unused))
+    waiting = [key for key in dict.fromkeys(keys) if key not in stored]
     for done in range(0, len(waiting), _PASSAGES_PER_SAVE):
         if deadline is not None and time.monotonic() >= deadline:
             break
         progress("Embedding", done, len(waiting))
-        batch = dict(waiting[done : done + _PASSAGES_PER_SAVE])
-        embed_texts(vault, check_model(vault), batch)
-        stored.update(batch)
+        model = check_model(vault)
+        texts = with_text_index(vault, partial(texts_to_embed, keys=waiting[done : done + _PASSAGES_PER_SAVE]))
+        embed_texts(vault, model, texts)
+        stored.update(texts)
     embedded = sum(key in stored for key in keys)
     return Counts(len(keys), embedded, embedded - before)
 
 
-def unembedded(vault: Vault, index: TextIndex, stored: set[int], first: str = "") -> list[tuple[int, str]]:
-    """The key and text of each passage that has no vector, in the order in which to embed them."""
-    missing = {passage: key for passage, key in index.passage_keys() if key not in stored}
-    paths, files = index.paths(set(map(note_of, missing))), vault.listing.files
-    turns = {note: (path != first, -files[path].modified if path in files else 0) for note, path in paths.items()}
-    places: dict[int, int] = {}
-    for passage in sorted(missing, key=lambda passage: (turns[note_of(passage)], passage)):
-        places.setdefault(missing[passage], passage)
-    texts = index.passages(places.values())
-    return [
-        (key, embedded_text(paths[note_of(id)], texts[id], first=id == first_passage(note_of(id))))
+def _keys_in_turn(vault: Vault, index: TextIndex, first: str) -> list[int]:
+    files = vault.listing.files
+    turns = {note: (path != first, -files[path].modified) for note, path in index.paths().items() if path in files}
+    return index.keys_in(sorted(turns, key=turns.__getitem__))
+
+
+def texts_to_embed(index: TextIndex, keys: list[int]) -> dict[int, str]:
+    places = {key: passage for key in keys for passage in index.bearers(key, Scope(), 1)}
+    paths, passages = index.paths(map(note_of, places.values())), index.passages(places.values())
+    return {
+        key: embedded_text(paths[note_of(id)], passages[id], first=id == first_passage(note_of(id)))
         for key, id in places.items()
-    ]
+    }
 
 
 def embed_texts(vault: Vault, model: Model, texts: dict[int, str]) -> None:
     vectors = dict(zip(texts, model.embed(list(texts.values())), strict=True))
     with_vectors(vault, lambda store: store.add(vectors))
+    # A database that cannot be written is silently replaced by one in memory, which is no use here.
+    if with_vectors(vault, lambda store: store.get(vectors)) != vectors:
+        raise VaultError(f"Vectors cannot be saved in {store_file(vault).parent}; is the disk full or read-only?")
 
 
 def similar_pairs(vault: Vault, threshold: float) -> list[tuple[str, str, float]]:

@@ -8,17 +8,19 @@ from typing import Any
 from msgspec import Struct
 
 from vaulttools.index.passages import Passage
-from vaulttools.index.text import note_of
+from vaulttools.index.text import first_passage, note_of
 from vaulttools.recall.filters import Filters
 from vaulttools.recall.ranking import with_cards
 from vaulttools.recall.searcher import Found, Searcher, record_use
 from vaulttools.vault import roles
+from vaulttools.vault.words import body_text
 
 _NOTES = 30
 _ALWAYS_LOAD_SHARE = 0.75  # Of the budget. They get the rest too if the query does not need it.
 _GOOD_ENOUGH = 0.6  # Of the evidence in a note's best passage, for another of its passages to be packed.
 _NEXT = 0.8  # A passage is short, and often only leads up to the answer, so the next one is worth having.
-_PIECE = re.compile(r"[A-Z]?[a-z]{1,5}|[A-Z]{1,2}|[0-9]{1,2}|\s{2,}|[^ ]")
+_LONGEST_TOKEN = 8
+_PIECE = re.compile(r"[A-Z]?[a-z]{1,5}|[A-Z]{1,2}|[0-9]{1,2}|\s{2,8}|[^ ]")
 
 
 class Source(Struct):
@@ -54,20 +56,20 @@ def pack_context(
 class _Packing:
     """Passages of one note that follow each other make one block, under one line that names their source."""
 
-    def __init__(self, found: Found) -> None:
-        self._index = found.index
+    def __init__(self) -> None:
         self.paths: dict[int, str] = {}  # In the order in which they were first packed.
         self.passages: dict[int, Passage] = {}
         self.tokens = 0
 
-    def add(self, path: str, ids: list[int], limit: float) -> bool:
-        """All of these passages or, if they do not fit, none."""
-        new = {id: passage for id, passage in self._index.passages(ids).items() if id not in self.passages}
-        passages = self.passages | new
-        cost = sum(count_tokens(self._block(path, id, passages)) for id in new)
+    def add(self, path: str, id: int, passage: Passage, limit: float) -> bool:
+        """Whether it was packed."""
+        if id in self.passages or len(passage.text) > _LONGEST_TOKEN * limit:
+            return False
+        passages = self.passages | {id: passage}
+        cost = count_tokens(self._block(path, id, passages))
         if self.tokens + cost > limit:
             return False
-        self.paths.update((note_of(id), path) for id in new)
+        self.paths[note_of(id)] = path
         self.passages, self.tokens = passages, self.tokens + cost
         return True
 
@@ -89,13 +91,14 @@ def _starts_block(id: int, passages: dict[int, Passage]) -> bool:
 
 
 def _pack(budget: int, found: Found) -> Context:
-    packing, always = _Packing(found), _always_loaded(found)
-    waiting = [path for path, ids in always.items() if not packing.add(path, ids, _ALWAYS_LOAD_SHARE * budget)]
-    seen = {passage.text for passage in packing.passages.values()}
+    packing, always = _Packing(), _always_loaded(found)
+    waiting = [path for path, whole in always.items() if not packing.add(path, *whole, _ALWAYS_LOAD_SHARE * budget)]
+    seen = set()
     for _, path, id, passage in sorted(_offers(found), key=lambda offer: -offer[0]):
-        if not (passage.text and passage.text in seen) and packing.add(path, [id], budget):
+        repeats = path in always or (passage.text and passage.text in seen)
+        if not repeats and packing.add(path, id, passage, budget):
             seen.add(passage.text)
-    left_out = [path for path in waiting if not packing.add(path, always[path], budget)]
+    left_out = [path for path in waiting if not packing.add(path, *always[path], budget)]
 
     notices = list(found.notices)
     if left_out:
@@ -113,16 +116,17 @@ def _pack(budget: int, found: Found) -> Context:
     return Context(text, count_tokens(text), sources, notices)
 
 
-def _always_loaded(found: Found) -> dict[str, list[int]]:
-    """The passages of each one's body, leaving out notes that are archived or no longer hold."""
-    index = found.index
-    superseded = with_cards(found.vault, index, []).successors
+def _always_loaded(found: Found) -> dict[str, tuple[int, Passage]]:
+    """Each one's whole body as a single passage, leaving out notes that are archived or no longer hold."""
+    vault = with_cards(found.vault, found.index, [])
     notes = {}
-    for note, card in index.cards(index.always_loaded()).items():
-        if not (roles.is_archived(card.path) or roles.is_retired(card) or card.path in superseded):
-            passages = index.passages(index.passages_in(note))
-            notes[card.path] = [id for id, passage in passages.items() if not passage.is_properties] or list(passages)
-    return {path: notes[path] for path in sorted(notes) if not found.vault.exclusions.is_template(path)}
+    for note, card in found.index.cards(found.index.always_loaded()).items():
+        path = card.path
+        holds = not (roles.is_archived(path) or roles.is_retired(card) or path in vault.successors)
+        if holds and not vault.exclusions.is_template(path):
+            body = body_text(vault.read(path)).replace("\r\n", "\n")
+            notes[path] = first_passage(note), Passage(1, "", body.strip())
+    return dict(sorted(notes.items()))
 
 
 def _offers(found: Found) -> Iterator[tuple[float, str, int, Passage]]:

@@ -1,5 +1,6 @@
 """Which notes a recall may return."""
 
+import re
 from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
@@ -12,7 +13,6 @@ from vaulttools.vault.dates import day_of
 from vaulttools.vault.note import Note
 from vaulttools.vault.resolve import fold
 from vaulttools.vault.vault import Vault
-from vaulttools.vault.words import words
 
 
 class Filters(NamedTuple):
@@ -57,6 +57,8 @@ def _archive(index: TextIndex) -> set[int]:
 
 def _period(text: str, today: date) -> Period:
     periods = named_periods(text, today)
-    if len(periods) != 1 or (periods[0].days > 1 and len(words(text)) > 2):
+    # A day that does not exist would be read as its month, and a month that does not exist as its year.
+    numbers = len(re.findall(r"\d+", text))
+    if len(periods) != 1 or (periods[0].days > 1 and numbers > 2) or (periods[0].days > 31 and numbers > 1):
         raise VaultError(f"'{text}' is not a clear date; give one such as 2024-03-15, 2024-03, 2024 or 'last week'")
     return periods[0]

@@ -7,15 +7,15 @@ import numpy as np
 
 from vaulttools.errors import VaultError
 from vaulttools.index.model import DEFAULT, Model, as_bytes
-from vaulttools.index.text import Scope, TextIndex, as_json, note_of
+from vaulttools.index.text import Scope, TextIndex, as_json
 from vaulttools.index.vector_store import VectorStore, with_vectors
-from vaulttools.index.vectors import check_model, embed_texts, unembedded
+from vaulttools.index.vectors import check_model, embed_texts, texts_to_embed
 from vaulttools.recall.query import Query
 from vaulttools.vault.vault import Vault
 from vaulttools.vault.words import words
 
-_CATCH_UP = 200  # Passages that a recall will embed itself, so that a fresh note is found by meaning at once.
-_SKETCHES = 600
+_CATCH_UP = 100  # Passages that a recall will embed itself, so that a fresh note is found by meaning at once.
+_SKETCHES = 400
 _PLACES = 20  # Of a passage that many notes share.
 _FOCUS = 0.7
 _UNRELATED = ("The train was late again.", "Fold the egg whites into the batter.", "Prime numbers have two divisors.")
@@ -31,13 +31,13 @@ class Meaning:
             raise VaultError("No note is embedded yet; `memory index --embed` adds search by meaning")
         self._vault, self._model = vault, check_model(vault, download=False)
         keys = [key for _, key in index.passage_keys()]
-        missing = sum(key not in stored for key in keys)
+        missing = [key for key in keys if key not in stored]
         self.notices = []
-        if missing > _CATCH_UP:
-            done = f"Only {len(keys) - missing:,} of {len(keys):,} passages are embedded"
+        if len(missing) > _CATCH_UP:
+            done = f"Only {len(keys) - len(missing):,} of {len(keys):,} passages are embedded"
             self.notices.append(f"{done}; the rest are searched by words. `memory index --embed` finishes them.")
         elif missing:
-            embed_texts(vault, self._model, dict(unembedded(vault, index, stored)))
+            embed_texts(vault, self._model, texts_to_embed(index, missing))
 
     def understands(self, query: Query) -> bool:
         """The default model knows English, and to it all text in another script looks alike."""
@@ -60,9 +60,7 @@ class Meaning:
         )
         found: dict[int, float] = {}
         for key in sorted(cosines, key=lambda key: -cosines[key])[:count]:
-            places = (passage for (passage,) in index.rows("select id from passage where key = ?", key))
-            allowed = [passage for passage in places if scope.has(note_of(passage))]
-            found |= dict.fromkeys(allowed[:_PLACES], self._closeness(cosines[key]))
+            found |= dict.fromkeys(index.bearers(key, scope, _PLACES), self._closeness(cosines[key]))
         return found
 
     def closeness(self, index: TextIndex, vector: bytes, passages: Collection[int]) -> dict[int, float]:

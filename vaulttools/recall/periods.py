@@ -11,6 +11,7 @@ _MONTH_NUMBERS = {name[:size]: number for number, name in enumerate(_MONTHS.spli
     "sept": 9
 }
 _YEAR = r"((?:19|20)\d\d)"
+_DAY_OF = re.compile(r"(\d(?:st|nd|rd|th)?) of\b")
 _DAY_AND_YEAR = re.compile(r"(?:\S+ ){0,2}\S*(?:19|20)\d\d\S*")
 _MONTH_AND_YEAR = re.compile(rf"\b([a-z]{{3,9}})\.?,?(?: of)? ?{_YEAR}\b|(?<!\d){_YEAR}[-/年](\d\d?)(?!\d)")
 _MONTH_ALONE = re.compile(rf"\b(?:in|during|of|since|last|early|late|mid)[ -]({_MONTHS.replace(' ', '|')})\b")
@@ -33,7 +34,7 @@ class Period(NamedTuple):
 
 def named_periods(text: str, today: date) -> list[Period]:
     """The most exact time that the text names. It may be several, as with 01/02/2024 or a month with no year."""
-    text = " ".join(text.lower().split())
+    text = _DAY_OF.sub(r"\1", " ".join(text.lower().split()))
     if days := [
         datetime.fromtimestamp(time, UTC).date()
         for found in _DAY_AND_YEAR.findall(text)

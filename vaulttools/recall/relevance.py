@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 # Each kind of evidence runs from 0 to 1 before it is weighed.
 WEIGHTS = {"note words": 0.2, "passage words": 0.27, "meaning": 1.08, "phrase": 0.16, "title": 0.4, "date": 0.73}
 
-_CANDIDATES = 80  # From each way of searching.
+_CANDIDATES = 50  # From each way of searching.
 _MAX_TERMS = 32
 _COMMON = 2000  # Scoring every passage that has a commoner word than this is slow, and finds nothing new.
 _EVERYWHERE = 0.9
@@ -51,7 +51,7 @@ def find_matches(index: TextIndex, query: Query, meaning: "Meaning | None", scop
     notes |= in_passages.best_notes([term for term in passage_terms if term.rows <= _COMMON], count, scope)
     closeness: dict[int, float] = {}
     if meaning:
-        vector = meaning.vector(query, {term.word for term in terms if term.rows > _EVERYWHERE * term.of > 5})
+        vector = meaning.vector(query, {term.word for term in terms if term.frequency > _EVERYWHERE and term.rows > 5})
         closeness = meaning.nearest(index, vector, 2 * count, scope)
         notes.update(map(note_of, closeness))
 
@@ -66,18 +66,18 @@ def find_matches(index: TextIndex, query: Query, meaning: "Meaning | None", scop
         typical = max(closeness.values(), default=0) * 0.8
         closeness |= {passage: typical * passage_words.get(passage, 0) for passage in wanted - closeness.keys()}
 
-    def evidence_in(passage: int) -> dict[str, float]:
-        return {"passage words": passage_words.get(passage, 0), "meaning": closeness.get(passage, 0)}
-
-    weighed = {passage: sum(_weigh(evidence_in(passage)).values()) for passage in {*passage_words, *closeness}}
+    weighed = {passage: WEIGHTS["passage words"] * score for passage, score in passage_words.items()}
+    weighed |= {passage: weighed.get(passage, 0) + WEIGHTS["meaning"] * score for passage, score in closeness.items()}
     ranked, cards, days = _by_note(weighed, notes), index.cards(notes), index.days(notes) if query.periods else {}
     matches = []
     for note, card in cards.items():
         best = ranked[note][0][1]
-        evidence = evidence_in(best) | {
+        evidence = {
+            "meaning": closeness.get(best, 0),
+            "passage words": passage_words.get(best, 0),
             "note words": note_words.get(note, 0),
             "phrase": phrases.get(note, 0),
-            "title": _title_match(card, query),
+            "title": _title_match(card, query) if note in note_hits else 0,
             "date": _date_match(days.get(note), query.periods),
         }
         has = note_hits.get(note, {})

@@ -101,7 +101,7 @@ class Searcher:
         from vaulttools.recall.meaning import Meaning
 
         def state() -> object:
-            return vault.config, vault.obsidian, vault.listing, store_file(vault).stat().st_mtime_ns
+            return index.fingerprint, store_file(vault).stat().st_mtime_ns
 
         if not self._meaning or self._meaning[0] != state():
             try:
