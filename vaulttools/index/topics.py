@@ -12,7 +12,7 @@ from vaulttools.index.note_graph import NoteGraph, groups_of, note_graph
 from vaulttools.index.snapshot import Snapshot
 from vaulttools.index.topic_names import name_group
 
-MAX_TOPICS, MIN_NOTES = 16, 4
+MAX_TOPICS, MIN_NOTES = 24, 4
 _NAME_WORDS = 3
 _SCRAP_SHARE = 0.002
 _LOYALTY = 1.25  # How much larger a topic must be to take another's place on the map.

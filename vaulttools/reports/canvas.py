@@ -29,8 +29,8 @@ class Line(msgspec.Struct, rename="camel"):
     to_node: str
     from_side: Side = "right"
     to_side: Side = "left"
-    to_end: str = "none"
     label: str = ""
+    to_end: str = "none"
 
 
 class Canvas(NamedTuple):

@@ -25,7 +25,7 @@ def arrange(topics: list[Topic], kept: dict[str, Place]) -> dict[str, Place]:
         # The root makes one more neighbour worth more than bringing a far card a little nearer.
         return sum(pull * math.dist(place, places[to]) ** 0.5 for to, pull in pulls[id].items() if to in places)
 
-    columns = max(math.ceil(math.sqrt(len(topics))), min(len(topics), 3), 1)
+    columns = 3 if len(topics) <= 9 else 4  # More would not be readable across one screen.
     wall = [
         (column * _ACROSS + row % 2 * _ACROSS // 2, row * _DOWN)
         for row in range(4 * len(topics))

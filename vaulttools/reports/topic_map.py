@@ -1,6 +1,8 @@
 """The topic map. Its cards are text with obsidian:// links, since file cards would count as backlinks."""
 
+import re
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
 from vaulttools.index.topic_names import title_case
@@ -11,7 +13,7 @@ from vaulttools.reports.layout import GAP, HEIGHT, WIDTH, Place, arrange, facing
 from vaulttools.reports.markup import counted, link, text
 from vaulttools.vault.note import folder_of, name_of, title_of
 
-_CENTRAL_NOTES, _EXAMPLES = 5, 5
+_CENTRAL_NOTES, _MAX_GROUPS, _MAX_UNLINKED = 5, 60, 24
 _LINE_WIDTH = 34  # Characters that fit across a card.
 
 
@@ -46,17 +48,13 @@ def _framed(root: Path, topics: Topics, cards: list[Card]) -> list[Card]:
         else "**No topics yet.** They appear as notes link to each other."
     )
     legend += f" {MARK}: each cycle renews these cards where you put them, and keeps what you add."
-    rest = {id: words for id, words in _leftovers(root, topics).items() if words}
-    share = (width + GAP) // max(len(rest), 2)
-    height = 60 + 30 * max((words.count("\n") for words in rest.values()), default=0)
-    return [
-        Card(LEGEND, "text", left, top - 140, width, 90, legend),
-        *cards,
-        *(
-            Card(OWN + id, "text", left + at * share, bottom, share - GAP, height, rest[id])
-            for at, id in enumerate(rest)
-        ),
-    ]
+    framed = [Card(LEGEND, "text", left, top - 140, width, 90, legend), *cards]
+    for id, words in _leftovers(root, topics):
+        shown = _width(re.sub(r"\(obsidian:[^)]*\)", "", words))
+        height = 150 + 30 * (shown * WIDTH // (_LINE_WIDTH * width))
+        framed.append(Card(OWN + id, "text", left, bottom, width, height, words))
+        bottom += height + GAP // 3
+    return framed
 
 
 def _topic_text(root: Path, topic: Topic, names: dict[str, str]) -> str:
@@ -77,28 +75,25 @@ def _topic_text(root: Path, topic: Topic, names: dict[str, str]) -> str:
     return "\n\n".join(parts)
 
 
-def _leftovers(root: Path, topics: Topics) -> dict[str, str]:
-    def listed(heading: str, about: str, lines: list[str]) -> str:
-        return f"### {heading}\n\n{about}\n\n" + "\n".join(f"- {line}" for line in lines) if lines else ""
+def _leftovers(root: Path, topics: Topics) -> Iterator[tuple[str, str]]:
+    """The id and text of each card for notes that are in no topic."""
+    for id, heading, groups in (("smaller", "Smaller topics", topics.smaller), ("islands", "Islands", topics.islands)):
+        if groups:
+            about = f"**{counted(sum(map(len, groups)), 'note')}** in {counted(len(groups), 'group')}"
+            about += ", linked only among themselves" * (id == "islands")
+            entries = [f"{_short_link(root, notes[0])}\xa0({len(notes):,})" for notes in groups[:_MAX_GROUPS]]
+            yield id, _listing(heading, about, entries, len(groups))
+    if unlinked := topics.unlinked:
+        folders = Counter(filter(None, map(folder_of, unlinked))).most_common(3)
+        about = f"**{counted(len(unlinked), 'note')}** with no link to or from another"
+        about += "".join(f" · {count:,} in {text(name_of(folder))}" for folder, count in folders if count > 1)
+        entries = [_short_link(root, path) for path in unlinked[:_MAX_UNLINKED]]
+        yield "unlinked", _listing("Unlinked", about, entries, len(unlinked))
 
-    def groups(heading: str, found: list[list[str]]) -> str:
-        about = f"**{counted(sum(map(len, found)), 'note')}** in {counted(len(found), 'group')}"
-        lines = [f"{_short_link(root, notes[0], 26)} and {len(notes) - 1:,} more" for notes in found[:_EXAMPLES]]
-        return listed(heading, about, lines)
 
-    folders = Counter(map(folder_of, topics.unlinked)).most_common(_EXAMPLES)
-    first_in = {folder_of(path): path for path in reversed(topics.unlinked)}
-    lone = [_short_link(root, path) for path in topics.unlinked[:_EXAMPLES]]
-    if len(topics.unlinked) > _EXAMPLES and len(folders) > 1:
-        lone = [
-            f"{count:,} in {text(_cut(name_of(folder), 14)) or 'no folder'}: {_short_link(root, first_in[folder], 18)}"
-            for folder, count in folders
-        ]
-    return {
-        "smaller": groups("Smaller topics", topics.smaller),
-        "islands": groups("Islands", topics.islands),
-        "unlinked": listed("Unlinked", f"**{counted(len(topics.unlinked), 'note')}** with no link in or out", lone),
-    }
+def _listing(heading: str, about: str, entries: list[str], total: int) -> str:
+    more = [f"and {total - len(entries):,} more"] * (total > len(entries))
+    return f"### {heading}\n\n{about}\n\n{' · '.join(entries + more)}"
 
 
 def _lines(topics: list[Topic], places: dict[str, Place]) -> list[Line]:
@@ -109,9 +104,7 @@ def _lines(topics: list[Topic], places: dict[str, Place]) -> list[Line]:
         for bridge in clear[:1] + [each for each in clear[1:] if each.links >= topic.bridges[0].links / 3]:
             drawn[min(topic.id, bridge.to), max(topic.id, bridge.to)] = bridge.links
     return [
-        Line(
-            f"{OWN}{one}-{other}", OWN + one, OWN + other, *facing_sides(places[one], places[other]), label=f"{links:,}"
-        )
+        Line(f"{OWN}{one}-{other}", OWN + one, OWN + other, *facing_sides(places[one], places[other]), f"{links:,}")
         for (one, other), links in sorted(drawn.items())
     ]
 

@@ -35,8 +35,10 @@ _NOTES_PER_SECTION, _MAX_ADDED = 4, 15
 def run(snapshot: Snapshot) -> StageResult:
     new: dict[str, Proposal] = {}
     for cluster in hubless_clusters(snapshot):
-        if len(new) < MAX_NEW_MAPS and (proposal := _new_map(snapshot, cluster)):
+        if proposal := _new_map(snapshot, cluster):
             new.setdefault(proposal.paths[0].lower(), proposal)
+        if len(new) == MAX_NEW_MAPS:
+            break
     return StageResult(proposals=[*_extensions(snapshot), *new.values()])
 
 

@@ -13,7 +13,7 @@ from vaulttools.index.snapshot import Snapshot
 from vaulttools.vault.note import Note, folder_of, name_of
 
 MAP_PROPERTY = "map_of_content"
-MIN_NOTES, MAX_NOTES = 12, 100  # Fewer need no map, and a map of more is not read.
+MIN_NOTES, MAX_NOTES = 12, 200  # Fewer need no map, and a map of more is not read.
 MIN_COHESION = 0.6
 HUB_SHARE = 0.4  # A hub is linked with this share of its cluster, and with twice as many as the others are...
 INDEX_SHARE = 0.2  # ...but a note that calls itself an index needs only this.
@@ -32,15 +32,14 @@ def is_map(note: Note) -> bool:
     return note.get(MAP_PROPERTY) is True
 
 
-def hubless_clusters(snapshot: Snapshot) -> list[Cluster]:
+def hubless_clusters(snapshot: Snapshot) -> Iterator[Cluster]:
     """The most cohesive first."""
     graph = snapshot.shared(note_graph)
     groups = groups_of(graph.links, snapshot.shared(communities))
     if 0 < graph.links.nnz < _SMALL_GRAPH:
         rows = np.array([row for rows in groups if not _has_hub(snapshot, rows) for row in rows], np.intp)
         groups = parts_of(snapshot, np.sort(rows), among(graph.links, rows).nnz / _SMALL_GRAPH)
-    clusters = [Cluster(rows, _cohesion(snapshot, rows)) for group in groups for rows in _without_hub(snapshot, group)]
-    return sorted((each for each in clusters if each.cohesion >= MIN_COHESION), key=lambda each: -each.cohesion)
+    return _without_hub(snapshot, groups)
 
 
 def parts_of(snapshot: Snapshot, rows: Labels, resolution: float = 1) -> list[Labels]:
@@ -50,15 +49,16 @@ def parts_of(snapshot: Snapshot, rows: Labels, resolution: float = 1) -> list[La
     return sorted((rows[part] for part in parts), key=len, reverse=True)
 
 
-def _without_hub(snapshot: Snapshot, rows: Labels) -> Iterator[Labels]:
-    """This cluster, or its parts if it is too large for one map."""
-    if len(rows) < MIN_NOTES or _has_hub(snapshot, rows):
-        return
-    if len(rows) <= MAX_NOTES:
-        yield rows
-    elif len(parts := parts_of(snapshot, rows)) > 1:
-        for part in parts:
-            yield from _without_hub(snapshot, part)
+def _without_hub(snapshot: Snapshot, groups: list[Labels]) -> Iterator[Cluster]:
+    """A group that is too large for one map is split, but only when its turn comes, since that is the slow part."""
+    clusters = [Cluster(rows, _cohesion(snapshot, rows)) for rows in groups if len(rows) >= MIN_NOTES]
+    for cluster in sorted(clusters, key=lambda cluster: -cluster.cohesion):
+        if cluster.cohesion < MIN_COHESION or _has_hub(snapshot, cluster.rows):
+            continue
+        if len(cluster.rows) <= MAX_NOTES:
+            yield cluster
+        elif len(parts := parts_of(snapshot, cluster.rows)) > 1:
+            yield from _without_hub(snapshot, parts)
 
 
 def _has_hub(snapshot: Snapshot, rows: Labels) -> bool:
@@ -80,4 +80,4 @@ def _calls_itself_an_index(note: Note) -> bool:
 
 def _cohesion(snapshot: Snapshot, rows: Labels) -> float:
     ties = snapshot.shared(note_graph).weights[rows]
-    return round(float(ties.data[np.isin(ties.indices, rows)].sum() / ties.sum()), 6)
+    return round(float(ties.data[np.isin(ties.indices, rows)].sum() / (ties.sum() or 1)), 6)
