@@ -19,7 +19,8 @@ def matrix_of(rows: Array, columns: Array, shape: tuple[int, int], values: Array
 
 def with_values(matrix: Matrix, values: Array) -> Matrix:
     """A new matrix with these values in the same cells, less the zeros."""
-    made = csr_array((values.astype(np.float32), matrix.indices.copy(), matrix.indptr.copy()), shape=matrix.shape)
+    made = matrix.copy()
+    made.data[:] = values
     made.eliminate_zeros()
     return made
 

@@ -56,7 +56,7 @@ class Corpus:
             columns[kept],
             np.searchsorted(kept, self.note_starts).astype(np.int32),
         )
-        counts = csr_array(cells, shape=(len(self.paths), len(words)))
+        counts: Matrix = csr_array(cells, shape=(len(self.paths), len(words)))
         # Turning it over sorts the cells in linear time.
         by_word = counts.tocsc()
         by_word.sum_duplicates()
@@ -65,7 +65,7 @@ class Corpus:
 
 def word_hashes(tokens: Array) -> Array:
     """A small number for the word that starts at each token. Without spaces, a word is two characters. 0 is no word."""
-    stems = (tokens >> FLAG_BITS) * (tokens & STOP == 0)
+    stems: Array = (tokens >> FLAG_BITS) * (tokens & STOP == 0)
     characters = np.flatnonzero(tokens[:-1] & CHARACTER)
     following = characters + 1
     stems[characters] = (stems[characters] * 40503 + stems[following]) * (tokens[following] & CHARACTER > 0)
@@ -75,7 +75,7 @@ def word_hashes(tokens: Array) -> Array:
 def read_corpus(snapshot: Snapshot) -> Corpus:
     notes = snapshot.per_note("tokens", tokenize, Tokenized)
     rows = {path: row for row, path in enumerate(notes)}
-    stretches = np.frombuffer(b"".join([note[1] for note in notes.values()]), np.uint32)
+    stretches = np.frombuffer(b"".join([note.stretches for note in notes.values()]), np.uint32)
     zones = (stretches & (1 << ZONE_BITS) - 1).astype(np.uint8)
     resolver = snapshot.vault.resolver
     settled, resolve = resolver.settled.get, resolver.resolve
@@ -83,12 +83,12 @@ def read_corpus(snapshot: Snapshot) -> Corpus:
     targets[zones == Zone.LINK] = [
         rows.get((settled(link) or resolve(link, path)).path or "", -1)
         for path, note in notes.items()
-        for link in note[2]
+        for link in note.targets
     ]
     return Corpus(
         list(notes),
         rows,
-        np.frombuffer(b"".join([note[0] for note in notes.values()]), np.uint32),
+        np.frombuffer(b"".join([note.tokens for note in notes.values()]), np.uint32),
         np.concatenate([[0], np.cumsum(stretches >> ZONE_BITS, dtype=np.int64)]),
         zones,
         np.cumsum(zones == Zone.TITLE) - 1,

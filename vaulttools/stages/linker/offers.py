@@ -16,7 +16,7 @@ from vaulttools.stages.linker.shortlist import MIN_CONFIDENCE, Lead
 from vaulttools.stages.linker.spots import Spot
 from vaulttools.stages.linker.wording import doubt
 from vaulttools.vault import roles
-from vaulttools.vault.note import Note, name_of, without_md
+from vaulttools.vault.note import Note
 
 MAX_RELATED = 3  # On one note's Related line, with those that are there.
 _PER_SOURCE, _PER_TARGET = 2, 2
@@ -95,9 +95,8 @@ class Offers:
         if not mention:
             return None
         prose = self._explainer.prose(lead.source)
-        names, linked_as = _names(target), self._linked_as(target)
         doubts = [
-            (doubt(spot, mention.sense, names, linked_as, lead.similarity), spot)
+            (doubt(spot, mention.sense, _names(target), lead.similarity), spot)
             for spot in mention.spots
             if prose.is_editable(spot)
         ]
@@ -114,15 +113,6 @@ class Offers:
             paths=[source.path, target.path],
             operations=[edit],
         )
-
-    def _linked_as(self, target: Note) -> set[str]:
-        vault = self._vault
-        return {
-            link.text or without_md(name_of(link.target))
-            for source in sorted(vault.backlinks.get(target.path, ()))[:20]
-            for link, found in zip(vault.notes[source].links, vault.resolutions[source], strict=True)
-            if found.path == target.path
-        }
 
     def _edit_at(self, spot: Spot, spots: list[Spot], source: Note, target: Note) -> AddLink | None:
         """Nothing if the edit would take an earlier spot for this one."""
@@ -143,7 +133,7 @@ class Offers:
         return Proposal(
             stage="linker",
             kind="related",
-            title=f"Link {source.title} {'and' if operations[1:] else 'to'} {target.title}{' both ways' * (len(operations) - 1)}",
+            title=f"Link {source.title} to {target.title}" + ", and back" * (len(operations) - 1),
             reason=self._explainer.reason(lead.source, lead.target),
             confidence=_rounded(lead.chance),
             paths=[source.path, target.path],

@@ -8,8 +8,8 @@ import numpy as np
 from vaulttools.index.terms import Matrix
 from vaulttools.stages.linker.arrays import find
 from vaulttools.stages.linker.corpus import word_hashes
-from vaulttools.stages.linker.mentions import Senses
 from vaulttools.stages.linker.ranking import Ranker
+from vaulttools.stages.linker.senses import Senses
 from vaulttools.stages.linker.spots import Prose, Spot, Stems, stems_of
 from vaulttools.stages.linker.tokens import CHARACTER, TOKEN, number_of
 from vaulttools.vault.note import title_of
@@ -37,7 +37,7 @@ class Explainer:
         """The strongest name of the target that stands in the source's prose."""
         view = self._ranker.view
         (place,) = find(view.mentions.pair, np.array([source * view.evidence.count + target]))
-        if place < 0 or not view.mentions.in_prose[place]:
+        if place < 0 or not view.mentions.use.in_prose[place]:
             return None
         sense = Senses(*(column[view.mentions.sense[place]] for column in view.senses))
         spots = list(self.prose(source).find(self.stems(int(sense.phrase)))) if sense.strength >= _MIN_STRENGTH else []
@@ -55,8 +55,9 @@ class Explainer:
         return title_of(self._ranker.paths[note])
 
     def _mentioned(self, source: int, target: int, spot: Spot | None) -> str:
-        if spot or (mention := self.mention(source, target)):
-            spot = spot or mention.spots[0]  # type: ignore[union-attr]
+        if not spot and (mention := self.mention(source, target)):
+            spot = mention.spots[0]
+        if spot:
             return f"mentions “{spot.words}” on line {spot.line}"
         if mention := self.mention(target, source):
             return (

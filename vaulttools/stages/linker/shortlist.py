@@ -12,7 +12,7 @@ from vaulttools.stages.linker.wording import may_be_offered
 
 MIN_CONFIDENCE = 0.25
 
-_SIMILAR = 0.3  # Below this cosine, a Related link needs a reason that the words do not give.
+_SIMILAR = 0.25  # Below this cosine, a Related link needs a reason that the words do not give.
 _STANDS_OUT, _RIVAL = 1.3, 3  # Notes from one template are all alike, so a partner must be well ahead of the fourth.
 _MIN_TOKENS = 25
 _WELL_LINKED = 10  # A note with this many neighbours has no need of a Related line.
@@ -31,7 +31,7 @@ def clear_mentions(ranker: Ranker) -> tuple[Array, Array]:
     view, count = ranker.view, ranker.evidence.count
     senses, mentions = view.senses, view.mentions
     is_clear = (
-        may_be_offered(senses, count)[mentions.sense] & mentions.in_prose & (find(view.linked, mentions.pair) < 0)
+        may_be_offered(senses, count)[mentions.sense] & mentions.use.in_prose & (find(view.linked, mentions.pair) < 0)
     )
     answered = [[ranker.rows.get(path, -1) for path in pair] for pair in ranker.snapshot.link_verdicts]
     settled = np.array([first * count + second for first, second in answered if min(first, second) >= 0], np.int64)
@@ -54,8 +54,9 @@ def _leads(ranker: Ranker, table: Table, mentioning: Array) -> Iterator[Lead]:
     sources, targets = np.divmod(table.pairs, ranker.evidence.count)
     similarity = table.column("text") ** 2
     in_place = ranker.model.chances("mention", table) * (find(mentioning, table.pairs) >= 0)
-    # Below a link in place for the same pair, in either direction, since that is the more useful of the two.
-    related = ranker.model.chances("related", table) * _suits_related_line(ranker, sources, targets, similarity) * 0.8
+    # With no words to point at, both the model and the plain likeness of the notes must speak for a link.
+    related = np.sqrt(ranker.model.chances("related", table) * similarity)
+    related *= _suits_related_line(ranker, sources, targets, similarity)
     for kind, chances in (("mention", in_place), ("related", related)):
         for row in np.flatnonzero(chances >= MIN_CONFIDENCE).tolist():
             yield Lead(float(chances[row]), kind, int(sources[row]), int(targets[row]), float(similarity[row]))

@@ -10,6 +10,8 @@ from array import array
 from enum import IntEnum
 from zlib import crc32
 
+from msgspec import Struct
+
 from vaulttools.vault.note import name_of, title_of, without_md
 from vaulttools.vault.properties import TooComplexError, as_list, find_block, parse_properties
 from vaulttools.vault.reader import with_line_feeds
@@ -57,11 +59,14 @@ class _Numbers(dict[str, int]):
 
 number_of = _Numbers().__getitem__
 
-Tokenized = tuple[bytes, bytes, list[str]]
+
+class Tokenized(Struct, frozen=True, array_like=True, gc=False):
+    tokens: bytes
+    stretches: bytes  # The length and zone of each run of tokens.
+    targets: list[str]  # One for each stretch that is a link.
 
 
 def tokenize(path: str, data: bytes) -> Tokenized:
-    """A note's tokens, the length and zone of each stretch of them, and the target of each stretch that is a link."""
     tokens, stretches, targets = array("I"), array("I"), []
 
     def add(zone: Zone, text: str) -> None:
@@ -92,7 +97,7 @@ def tokenize(path: str, data: bytes) -> Tokenized:
             elif text[found.start() - 1] != "!":
                 add(Zone.OTHER, shown)
     add(Zone.PROSE, ADDRESS.sub(".", text[done:]) + "\n")
-    return tokens.tobytes(), stretches.tobytes(), targets
+    return Tokenized(tokens.tobytes(), stretches.tobytes(), targets)
 
 
 def _link_parts(found: re.Match[str]) -> tuple[str, str]:

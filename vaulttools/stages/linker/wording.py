@@ -9,11 +9,12 @@ import re
 import numpy as np
 
 from vaulttools.stages.linker.arrays import Array
-from vaulttools.stages.linker.mentions import Senses
+from vaulttools.stages.linker.senses import Senses
 from vaulttools.stages.linker.spots import Spot
 from vaulttools.vault.words import words
 
-_MIN_SHARE = 0.8  # Of all that the vault calls by a name, the part that must be this note.
+# Of all that the vault calls by a name, the part that must be this note: more if the name is also another note's own.
+_MIN_SHARE, _MIN_CONTESTED_SHARE = 0.6, 0.85
 _USUALLY_LINKED = 0.2  # Of the notes that hold a word, the share that must link it to show that it is a term.
 _RARE, _RARE_SHARE = 4, 0.02  # A word that nobody has linked yet may be in this many notes, or this share of them.
 _SAME_TOPIC, _SAME_FIELD = 0.1, 0.05  # Similarity of the two notes' words.
@@ -25,6 +26,7 @@ _OPENING = re.compile(r"(?:^[\s\d.)>*+-]*(?:\[.\] )?|[.!?:|]\s+)[\s*_\"“(]*$")
 _CALLOUT_TITLE = re.compile(r"[\s>]*\[!")
 _QUOTE_OPEN = re.compile(r'“[^”]*$|「[^」]*$|^[^"]*(?:"[^"]*"[^"]*)*"[^"]*$')
 _BEFORE_VERB = re.compile(r"\b(?:to|can|will|must|should|not|you|we|I) $")
+_DIGITS = re.compile(r"\d+")
 _GRAMMAR = re.compile(r"(?:ies|e?[sn]|[ey])$")
 
 
@@ -32,31 +34,33 @@ def may_be_offered(senses: Senses, notes: int) -> Array:
     """Titles and aliases that mean one note, and that are no common words."""
     is_term = (senses.links >= 2) & (senses.strength >= _USUALLY_LINKED)
     is_rare = senses.users <= np.where(senses.words >= 2, 5, 1) * max(_RARE, _RARE_SHARE * notes)
-    is_name = (senses.is_title | senses.is_alias) & (senses.share >= _MIN_SHARE)
-    allowed: Array = is_name & (is_term | is_rare | (senses.is_proper > 0.8) & (senses.strength >= 0.05))
+    is_name = senses.is_title | senses.is_alias
+    is_contested = np.bincount(senses.phrase, is_name)[senses.phrase] > 1
+    is_name &= senses.share >= np.where(is_contested, _MIN_CONTESTED_SHARE, _MIN_SHARE)
+    allowed: Array = is_name & (is_term | is_rare | (senses.proper > 0.8) & (senses.strength >= 0.05))
     return allowed
 
 
-def doubt(spot: Spot, sense: Senses, names: list[str], linked_as: set[str], similarity: float) -> float:
+def doubt(spot: Spot, sense: Senses, names: list[str], similarity: float) -> float:
     """From 0, for words that plainly mean the note, to 1, for words that must not be linked.
 
-    `names` are the note's title and aliases, and `linked_as` the words that the owner's links to it show.
+    `names` are the note's title and aliases.
     """
-    spellings = [name for name in names if _is_form_of(spot.words, name)]
-    if not spellings or not any(map(str.isalpha, spot.words)) or not _reads_well(spot):
+    is_name = any(_is_form_of(spot.words, name) for name in names)
+    if not is_name or not any(map(str.isalpha, spot.words)) or not _reads_well(spot):
         return 1
     opens = bool(_OPENING.search(spot.before))
     has_capitals = any(map(str.isupper, spot.words[opens:]))
     is_plain_word = sense.words < 2 and not has_capitals
     if is_plain_word:
         needed = _SAME_FIELD if sense.links >= 2 else _SAME_TOPIC
-        if similarity < needed or sense.is_proper > 0.8 or _BEFORE_VERB.search(spot.before):
+        if similarity < needed or sense.proper > 0.8 or _BEFORE_VERB.search(spot.before):
             return 1
     # "Related notes" may be a product, and "related notes" just some notes.
-    known = [name for name in linked_as if _is_form_of(spot.words, name)]
-    if not has_capitals and sense.links >= 2 and all(any(map(str.isupper, name[1:])) for name in known):
-        return 0.6
-    return 0.3 if is_plain_word or similarity < _SAME_FIELD else 0
+    if not has_capitals and sense.words >= 2 and sense.links >= 2 and not sense.small_links:
+        return 0.4
+    may_be_a_button = spot.before.endswith("**") and spot.after.startswith("**")
+    return 0.3 if is_plain_word or may_be_a_button or similarity < _SAME_FIELD else 0
 
 
 def _is_form_of(text: str, name: str) -> bool:
@@ -73,7 +77,11 @@ def _reads_well(spot: Spot) -> bool:
     before, after = spot.before, spot.after
     if _JOINED_BEFORE.search(before) or _JOINED_AFTER.match(after) or not set("*|()").isdisjoint(spot.words):
         return False
-    if _CALLOUT_TITLE.match(before) or _QUOTE_OPEN.search(before) or len(words(f"{before} {after}")) < 2:
+    if (
+        _CALLOUT_TITLE.match(before)
+        or _QUOTE_OPEN.search(before)
+        or len(words(_DIGITS.sub("", f"{before} {after}"))) < 2
+    ):
         return False
     if _OPENING.search(before) and after.lstrip("*_").startswith(":"):
         return False
