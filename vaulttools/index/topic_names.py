@@ -69,7 +69,7 @@ def _hub_titles(snapshot: Snapshot, paths: list[str]) -> Iterator[tuple[str, flo
         linked = vault.backlinks.get(path, set()).union(found.path for found in vault.resolutions[path] if found.path)
         title = _shown(title_of(path))
         inside = len(linked & members) - 2  # Any note has a couple.
-        if inside > 0 and not roles.is_dated(vault.notes[path]):
+        if inside > 0 and not title.isdigit() and not roles.is_dated(vault.notes[path]):
             yield title, (5 if " " in title else 2) * inside / len(members) * (inside / max(len(linked), 1)) ** 0.25
 
 

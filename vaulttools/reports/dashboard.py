@@ -95,7 +95,7 @@ def _acceptance(answers: Answers | None) -> str:
     if not answers:
         return "–"
     accepted, rejected, automatic = (counts.total() for counts in answers)
-    parts = [f"{accepted:,} of {accepted + rejected:,} ({_rate(accepted, rejected)})"] * bool(accepted + rejected)
+    parts = [f"{accepted:,} of {accepted + rejected:,} ({_rate(accepted, rejected)})"] if accepted + rejected else []
     return ", ".join(parts + [f"{automatic:,} automatic"] * bool(automatic))
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from vaulttools.index.note_graph import note_graph
 from vaulttools.index.snapshot import Snapshot
 from vaulttools.index.topic_names import name_group, title_case
-from vaulttools.proposals.operations import Append, Create
+from vaulttools.proposals.operations import Append, Create, LinksTo
 from vaulttools.proposals.proposal import Proposal
 from vaulttools.stages import StageResult
 from vaulttools.stages.maps.clusters import (
@@ -68,7 +68,7 @@ def _new_map(snapshot: Snapshot, cluster: Cluster) -> Proposal | None:
         reason=f"{len(notes)} notes around {central} link mostly to each other, and no note gathers them",
         confidence=round(0.4 + 0.4 * cluster.cohesion, 2),
         paths=[path, *notes[:3]],
-        operations=[Create(path, compose_note({MAP_PROPERTY: True}, "\n".join(lists)))],
+        operations=[Create(path, compose_note({MAP_PROPERTY: True}, "\n".join(lists))), LinksTo(path, notes)],
     )
 
 
@@ -97,11 +97,12 @@ def _is_map_in_view(note: Note) -> bool:
 def _may_be_listed(vault: Vault, path: str) -> bool:
     note = vault.notes[path]
     is_passing = roles.is_dated(note) or roles.is_retired(note) or vault.in_inbox(path)
-    return not (is_passing or is_map(note) or any(map(name_fault, path.split("/"))) or re.search(r"[\[\]`]", path))
+    is_awkward = any(map(name_fault, path.split("/"))) or re.search(r"[\[\]`$]", path)
+    return not (is_passing or is_awkward or is_map(note)) and bool(new_link(vault.resolver, vault.obsidian, path, ""))
 
 
 def _entries(vault: Vault, source: str, notes: list[str]) -> str:
-    return "".join(f"- {link}\n" for path in notes if (link := new_link(vault.resolver, vault.obsidian, path, source)))
+    return "".join(f"- {new_link(vault.resolver, vault.obsidian, path, source)}\n" for path in notes)
 
 
 def _extensions(snapshot: Snapshot) -> Iterator[Proposal]:
@@ -125,7 +126,7 @@ def _extensions(snapshot: Snapshot) -> Iterator[Proposal]:
                 confidence=0.75,
                 paths=[path, *notes],
                 detail="extend",
-                operations=[Append(path, _entries(vault, path, notes))],
+                operations=[Append(path, _entries(vault, path, notes)), LinksTo(path, notes)],
             )
 
 
