@@ -5,6 +5,7 @@ python scripts/fuzz.py CORPUS_FOLDER -max_total_time=300 -max_len=400 -timeout=5
 
 import sys
 from contextlib import suppress
+from functools import partial
 
 import atheris
 
@@ -40,7 +41,7 @@ def check(data: bytes) -> None:
         assert repr(read_note("a.md", edited).properties) == repr(note.properties)
     with suppress(StaleError):
         assert only_inserts(data, link_words(data, "a", "", "", "[[a]]"))
-    for edit in (lambda: set_property(data, "a", "b: c"), lambda: add_to_list(data, "tags", ["d"])):
+    for edit in (partial(set_property, data, "a", "b: c"), partial(add_to_list, data, "tags", ["d"])):
         with suppress(StaleError):
             edited = edit()
             assert edited[read_note("a.md", edited).body_start :] == data[note.body_start :]

@@ -117,8 +117,17 @@ class Draft:
         return found
 
     def bystanders(self) -> dict[str, int]:
-        """The digest of each note that was read and left as it is, by where it now is."""
-        return {self.place(file): digest_of(data) for file, data in self._on_disk.items() if file not in self.contents}
+        """By where it now is, the digest of each unedited note whose links may lead to a moved file."""
+        if not self.places:
+            return {}
+        vault = self.vault
+        digests = {file: digest_of(data) for file, data in self._on_disk.items()}
+        names = set(map(_link_name, self.places.values()))
+        for file, note in vault.notes.items():
+            for link, found in zip(note.links, vault.resolutions[file], strict=True):
+                if not found.path and _link_name(split_anchor(link.target)[0]) in names:
+                    digests[file] = note.digest
+        return {self.place(file): digest for file, digest in digests.items() if file not in self.contents}
 
     def changes(self, since: "Draft | None" = None) -> list[Change]:
         earlier = since or Draft(self.vault)
