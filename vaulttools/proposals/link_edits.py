@@ -2,6 +2,7 @@
 
 import json
 import re
+from bisect import bisect_right
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -114,8 +115,8 @@ def _in_references(note: Note, data: bytes, redirect: Redirector) -> list[Splice
     body = scan_body(data) if note.references else None
     for found in _REFERENCE.finditer(body.data) if body else ():
         assert body and found.lastindex
-        place = sum(edge <= found.start() for edge in body.hidden)
-        in_code = place % 2 and not body.data[body.hidden[place - 1] :].lstrip(b" ").startswith(b"<")
+        place = bisect_right(body.hidden, found.start())
+        in_code = place % 2 and not body.data.startswith(b"<", body.hidden[place - 1])
         target = markdown_target(found[found.lastindex].decode(), embed=True)
         if not in_code and target in note.references and (new := redirect(target, False)):
             start = body.base + found.start(found.lastindex)

@@ -147,10 +147,10 @@ class Body:
             place = bisect_right(hidden, start)
             if place % 2 or (start and data[start - 1] == 0x5C and data[max(start - 2, 0) : start] != b"\\\\"):
                 continue
-            if place < len(hidden) and hidden[place] < end < hidden[place + 1]:
+            if place < len(hidden) and hidden[place] < end < hidden[place + 1]:  # It opens inside and runs on.
                 if data[hidden[place]] != 0x24:
                     continue
-                del hidden[place : place + 2]  # A "$" in a wikilink opens no math.
+                hidden[place + 1] = hidden[place]  # A "$" in a wikilink opens no math.
             target, text = split_wikilink(match[1].decode())
             if target:
                 found.append((start, end, target, text, False))

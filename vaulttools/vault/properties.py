@@ -10,7 +10,7 @@ from vaulttools.vault.note import Link, Problem
 from vaulttools.vault.syntax import markdown_target, split_wikilink
 
 BOM = b"\xef\xbb\xbf"
-MAX_BYTES = 1_000_000
+MAX_BYTES = 250_000
 MAX_DEPTH = 64
 MAX_VALUES = 100_000  # After YAML aliases are expanded.
 
@@ -44,7 +44,7 @@ def find_block(data: bytes) -> Block | None:
 
 def parse_properties(source: bytes) -> tuple[dict[str, Any], Problem | None]:
     if len(source) > MAX_BYTES:
-        raise TooComplexError(f"its properties are over {MAX_BYTES // 1_000_000} MB")
+        raise TooComplexError(f"its properties are over {MAX_BYTES // 1000} KB")
     if len(source) > 400 and _DEEP_BLOCK.search(source):
         raise TooComplexError(f"its properties nest over {MAX_DEPTH} deep")
     try:
@@ -93,12 +93,13 @@ def as_list(value: Any) -> list[str]:
 
 def property_links(properties: dict[str, Any], data: bytes, block: Block) -> list[Link]:
     links = []
-    position = block.start
+    position, line = block.start, 2
     for value in _texts(properties):
         if parts := whole_link(value):
             start, end = _locate(value, data, position, block.end)
+            line += data.count(b"\n", position, start)
             position = end
-            links.append(Link(parts[0], parts[1], "property", parts[2], data.count(b"\n", 0, start) + 1, start, end))
+            links.append(Link(parts[0], parts[1], "property", parts[2], line, start, end))
     return links
 
 
@@ -121,11 +122,13 @@ def _texts(value: Any) -> Iterator[str]:
 
 
 def _locate(value: str, data: bytes, start: int, end: int) -> tuple[int, int]:
+    """Where the value next stands in either kind of quotes."""
+    spans = []
     for quote in "\"'":
-        found = data.find(f"{quote}{escape_in_quotes(value, quote)}{quote}".encode(), start, end)
-        if found >= 0:
-            return found + 1, found + 1 + len(escape_in_quotes(value, quote).encode())
-    return start, start
+        quoted = f"{quote}{escape_in_quotes(value, quote)}{quote}".encode()
+        if (found := data.find(quoted, start, end)) >= 0:
+            spans.append((found + 1, found + len(quoted) - 1))
+    return min(spans, default=(start, start))
 
 
 def escape_in_quotes(text: str, quote: str) -> str:
