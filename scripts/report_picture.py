@@ -17,7 +17,7 @@ from PIL import Image
 from playwright.sync_api import Browser
 
 PICTURE = Path(__file__).parent.parent / "docs/images/report.png"
-WIDTH, HEIGHT = 900, 1130
+WIDTH, HEIGHT = 900, 1100
 
 
 def demo_report(scratch: Path) -> Path:
@@ -44,7 +44,7 @@ def main() -> None:
         page = chromium.new_page(viewport={"width": 2 * WIDTH, "height": HEIGHT})
         page.set_content(f'<body style="margin:0;display:flex">{views}</body>')
         picture = Image.open(BytesIO(page.screenshot()))
-    picture.convert("RGB").quantize(256, Image.Quantize.FASTOCTREE).save(PICTURE, optimize=True)
+    picture.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=3).save(PICTURE, optimize=True)
     print(f"Wrote {PICTURE}, {PICTURE.stat().st_size // 1000} KB")
 
 

@@ -97,9 +97,9 @@ def _word_scores(snapshot: Snapshot, paths: list[str]) -> dict[str, float]:
     return {terms.vocabulary[columns[at]]: float(scores[at]) for at in np.argsort(-scores, kind="stable")[:200]}
 
 
-def _usual_weights(snapshot: Snapshot) -> NDArray[np.float64]:
+def _usual_weights(snapshot: Snapshot) -> NDArray[np.float32]:
     matrix = snapshot.shared(term_vectors).matrix
-    return np.bincount(matrix.indices, matrix.data) / matrix.shape[0]
+    return np.full(matrix.shape[0], 1 / matrix.shape[0], np.float32) @ matrix
 
 
 def _phrases(paths: list[str]) -> dict[str, float]:

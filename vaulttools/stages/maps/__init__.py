@@ -24,7 +24,7 @@ from vaulttools.stages.maps.clusters import (
 from vaulttools.vault import roles
 from vaulttools.vault.compose import compose_note
 from vaulttools.vault.names import name_fault, safe_name
-from vaulttools.vault.note import Note, folder_of, title_of
+from vaulttools.vault.note import title_of
 from vaulttools.vault.spelling import new_link
 from vaulttools.vault.vault import Vault
 
@@ -51,7 +51,7 @@ def _new_map(snapshot: Snapshot, cluster: Cluster) -> Proposal | None:
     name = safe_name(f"Map of {name_group(snapshot, notes, 1)[0]}")
     if vault.resolver.named(f"{name}.md"):
         return None
-    path = f"{_folder_for(vault, notes)}/{name}.md".lstrip("/")
+    path = f"{_folder_for(notes)}/{name}.md".lstrip("/")
     parts = [[paths[row] for row in part] for part in parts_of(snapshot, rows)]
     sections: dict[str, list[str]] = {}
     for part in sorted(parts, key=lambda part: len(part) < _NOTES_PER_SECTION):
@@ -81,17 +81,10 @@ def _was_answered(snapshot: Snapshot, notes: list[str]) -> bool:
     )
 
 
-def _folder_for(vault: Vault, notes: list[str]) -> str:
-    """Beside the other maps, else in the deepest folder that holds most of the notes."""
-    maps = Counter(folder_of(path) for path, note in vault.subjects.items() if _is_map_in_view(note))
-    if maps.total() > 1 and len(maps) == 1:
-        return next(iter(maps))
+def _folder_for(notes: list[str]) -> str:
+    """The deepest folder that holds most of the notes."""
     above = Counter(path[:at] for path in notes for at, character in enumerate(path) if character == "/")
     return max((folder for folder, count in above.items() if count > len(notes) / 2), key=len, default="")
-
-
-def _is_map_in_view(note: Note) -> bool:
-    return is_map(note) and not (roles.is_shelved(note.path) or roles.is_archived(note.path))
 
 
 def _may_be_listed(vault: Vault, path: str) -> bool:
