@@ -68,14 +68,21 @@ def test_markdown_keeps_its_properties_but_cannot_steer_the_vault(make_vault, br
 def test_html_gives_the_article_without_the_furniture(make_vault, bring):
     vault = make_vault()
     prose = "<p>Celadon is fired in reduction, and its iron turns the glaze a soft green. Café potters love it.</p>" * 4
-    page = f"""<html><head><meta charset="utf-8"><title>Celadon</title><script>track()</script></head><body>
-    <nav><a href="/">Home page</a></nav><article><h1>Celadon</h1>{prose}<h2>Recipe</h2>
-    <p>Use the <a href="https://a.example/ash">ash of pine</a> and feldspar, in equal parts by weight.</p></article></body></html>"""
+    page = f"""<html><head><meta charset="utf-8"><title>Celadon | Pots</title><script>track()</script></head><body>
+    <nav><a href="/">Home page</a></nav><article><h1>Celadon</h1>{prose}<h2>Recipe<a href="#r">¶</a></h2>
+    <p>Use the <a href="https://a.example/ash">ash of pine</a> and <a href="f.html">feldspar</a>, in equal parts by weight.</p><pre><b># mix
+  stir</b></pre></article></body></html>"""
 
     text = vault.read(bring(vault, "page.html", page).path)
 
     assert list(vault.files()) == ["_inbox/Celadon.md"]
-    assert "## Recipe" in text and "[ash of pine](https://a.example/ash)" in text and "Café" in text
+    assert (
+        "## Recipe\n" in text
+        and "and feldspar," in text
+        and "[ash of pine](https://a.example/ash)" in text
+        and "Café" in text
+    )
+    assert "```\n# mix\n  stir\n```" in text
     assert "track()" not in text and "Home page" not in text
 
 
@@ -85,7 +92,7 @@ def test_a_pdf_is_text_and_is_split_at_its_bookmarks(make_vault, bring, make_pdf
 
     captured = bring(vault, "Manual.pdf", pdf, split=True)
 
-    assert captured.parts == ["_inbox/Manual - 1 Loading.md", "_inbox/Manual - 2 Firing.md"]
+    assert captured.parts == ["_inbox/Manual, part 1 - Loading.md", "_inbox/Manual, part 2 - Firing.md"]
     assert vault.read(captured.parts[1]).endswith("## Firing\nGo slowly.\n")
     first = vault.snapshot().vault.notes[captured.parts[0]]
     assert first.tags == [] and {link.kind for link in first.links} == {"property"}
@@ -132,7 +139,7 @@ def test_parts_link_to_their_neighbours_and_parent(make_vault, bring, settings):
 
     captured = bring(vault, "Manual.md", MANUAL, split=True)
 
-    one, two, three = (f"_inbox/Manual - {name}.md" for name in ("1 Loading", "2 Firing", "3 Cooling"))
+    one, two, three = (f"_inbox/Manual, part {name}.md" for name in ("1 - Loading", "2 - Firing", "3 - Cooling"))
     assert (captured.path, captured.parts) == ("_inbox/Manual.md", [one, two, three])
     found = vault.snapshot().vault
     assert [link.path for link in found.resolutions[captured.path]] == [three, one, two, three]

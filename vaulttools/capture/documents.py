@@ -1,8 +1,10 @@
 """Turns a document's bytes into an item: Markdown, text, HTML, PDF, or a shortcut to a web page."""
 
+import copy
 import io
 import logging
 import re
+import warnings
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -34,7 +36,8 @@ _STEERING = re.compile(
 
 def extra(module: str) -> ModuleType:
     try:
-        return import_module(module)
+        with warnings.catch_warnings(action="ignore"):  # About optional parts of its own dependencies.
+            return import_module(module)
     except ImportError:
         raise VaultError("this needs the `ingest` extra: pip install 'vaulttools[ingest]'") from None
 
@@ -99,12 +102,37 @@ def _html(page: str | bytes, url: str) -> Item:
     if len(page) > MAX_HTML_BYTES:
         raise VaultError(f"it is over {MAX_HTML_BYTES // 1_000_000} MB of HTML")
     trafilatura = extra("trafilatura")
+    if (tree := trafilatura.load_html(page)) is None:
+        raise VaultError("it is not an HTML page")
+    about = trafilatura.extract_metadata(copy.deepcopy(tree), extensive=False)
+    # The extractor's title is free of the site's name, but may be any heading of the page.
+    tab = " ".join(tree.findtext(".//title", "").split())
+    title = about.title if about.title and (about.title in tab or not tab) else tab
+    url = url or about.url or ""
+    _mend_links(tree, url)
+    for block in tree.xpath("//pre[not(.//code)]"):  # Else the extractor may take it for prose.
+        code = block.makeelement("code")
+        code.text, block.text, block[:] = block.text_content(), None, [code]
     options = dict.fromkeys(("include_links", "include_formatting", "include_images", "favor_recall"), True)
-    text = trafilatura.extract(page, url or None, output_format="markdown", include_comments=False, **options)
+    text = trafilatura.extract(tree, output_format="markdown", include_comments=False, **options)
     if not text:
         raise VaultError("no text was found in the page; it may need JavaScript")
-    about = trafilatura.extract_metadata(page, extensive=False)
-    return Item(text, about.title or "", {"author": about.author} if about.author else {})
+    return Item(
+        text, title, {key: value for key, value in {"author": about.author, "source_url": url}.items() if value}
+    )
+
+
+def _mend_links(tree: Any, url: str) -> None:
+    """A link that cannot be given a full address becomes plain words, since in the vault it would be broken."""
+    if url:
+        tree.make_links_absolute(url, handle_failures="discard")
+    for element in list(tree.iter("a", "img")):
+        if element.tag == "a" and element.text_content().strip() in ("¶", "#", "§", "🔗"):
+            element.drop_tree()  # A heading's link to itself.
+        elif not re.match(
+            "(?i)https?:|mailto:", element.get("href") or element.get("data-src") or element.get("src") or ""
+        ):
+            element.drop_tag()
 
 
 def _pdf(data: bytes) -> Item:

@@ -40,7 +40,8 @@ def add_in_parts(inbox: Inbox, item: Item, *, besides: str = "") -> Captured:
     parent, written = inbox.new_path(item, key), _parts_without_parent(inbox, key)
     width = len(str(len(cuts)))
     names = (
-        f"{title_of(parent)} - {n:0{width}} {file_name(opening_words(cut.text), 80)}" for n, cut in enumerate(cuts, 1)
+        f"{title_of(parent)}, part {n:0{width}} - {file_name(opening_words(cut.text), 80)}"
+        for n, cut in enumerate(cuts, 1)
     )
     paths = [written.get(n) or inbox.free_path(inbox.folder, name, ".md") for n, name in enumerate(names, 1)]
     link = inbox.links([parent, *paths])

@@ -61,7 +61,7 @@ def watch(root: Path, drop: Path | None = None, *, poll: bool = False, tell: Cal
     ):
         agenda.want({DROP: 0, NOTES: 0})
         standing, failures = "", dict[str, str]()
-        while True:
+        while not watcher.is_stopping:
             job, done = agenda.next_job(), Round()
             try:
                 with _noting_failure(done):

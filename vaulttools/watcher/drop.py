@@ -43,7 +43,7 @@ def find_drop_folder(root: Path, given: Path | None) -> Path | None:
     else:
         return None
     inbox = inbox_of(root, config)
-    attachments = attachment_folder(root, load_obsidian(root / config.obsidian_folder).attachment_folder, inbox)
+    attachments = attachments_of(root, inbox)
     for what, place in {"vault": root, "inbox": root / inbox, "folder for attachments": root / attachments}.items():
         if place.is_relative_to(folder):
             raise VaultError(f"The drop folder {folder} holds the {what}; it needs to be a folder of its own")
@@ -52,6 +52,10 @@ def find_drop_folder(root: Path, given: Path | None) -> Path | None:
     if not folder.is_dir():
         raise VaultError(f"The drop folder {folder} does not exist")
     return folder
+
+
+def attachments_of(root: Path, inbox: str) -> str:
+    return attachment_folder(root, load_obsidian(root / load_config(root).obsidian_folder).attachment_folder, inbox)
 
 
 class DropFolder:

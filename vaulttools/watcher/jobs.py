@@ -11,7 +11,7 @@ from vaulttools.disk import locked, sweep_scratch_files
 from vaulttools.proposals.guards import PAUSED
 from vaulttools.vault.files import is_report
 from vaulttools.watcher.arrivals import is_temporary
-from vaulttools.watcher.drop import DropFolder, find_drop_folder
+from vaulttools.watcher.drop import DropFolder, attachments_of, find_drop_folder
 from vaulttools.watcher.notes import Notes, is_intake
 from vaulttools.watcher.rounds import Round, load_state, save_state
 
@@ -28,10 +28,11 @@ class Watcher:
         self._state = load_state(root)
         self.notes = Notes(root, self._state)
         self.drop: DropFolder | None = None
-        self._is_stopping = self._is_importing = False
+        self.is_stopping = self._is_importing = False
         self.read_settings()
         with locked(root, "intake"), locked(root, "write"):
-            sweep_scratch_files(root / self.inbox)
+            for folder in [self.inbox, *([attachments_of(root, self.inbox)] if self.drop else [])]:
+                sweep_scratch_files(root / folder)
 
     @property
     def is_paused(self) -> bool:
@@ -43,10 +44,9 @@ class Watcher:
 
     @property
     def folders(self) -> list[Path]:
-        return [
-            self.root,
-            *([self.drop.folder] if self.drop and not self.drop.folder.is_relative_to(self.root) else []),
-        ]
+        if self.drop and not self.drop.folder.is_relative_to(self.root):
+            return [self.root, self.drop.folder]
+        return [self.root]
 
     def read_settings(self) -> None:
         self.inbox = inbox_of(self.root, load_config(self.root))
@@ -67,15 +67,15 @@ class Watcher:
         self._is_importing = True
         try:
             if self.drop:
-                self.drop.sweep(done, lambda: self._is_stopping or self.is_paused)
+                self.drop.sweep(done, lambda: self.is_stopping or self.is_paused)
         finally:
             self._is_importing = False
-        if self._is_stopping:
+        if self.is_stopping:
             raise _Stopped
 
     def stop(self, *_: object) -> None:
         """The files in hand are finished. The index is safe to leave at any point."""
-        was_stopping, self._is_stopping = self._is_stopping, True
+        was_stopping, self.is_stopping = self.is_stopping, True
         if was_stopping or not self._is_importing:
             raise _Stopped
 
