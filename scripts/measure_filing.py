@@ -33,7 +33,7 @@ def shuffled_notes(snapshot: Snapshot, seed: int, per_folder: int | None) -> lis
 def offers(snapshot: Snapshot, paths: list[str]) -> list[tuple[str, Home]]:
     """As in triage, a note that is unclear is offered no folder."""
     vault, homes = snapshot.vault, find_homes(snapshot, paths)
-    return [(path, home) for path, home in homes.items() if not nature_of(vault.notes[path], vault.read(path)).doubt]
+    return [(path, home) for path, home in homes.items() if not nature_of(path, vault.read(path)).doubt]
 
 
 @click.command(help=__doc__)

@@ -58,6 +58,7 @@ def test_capture_recall_dream_apply_and_undo(make_vault):
     brief = vault.ask("brief")
     assert [question["path"] for question in brief["questions"]] == ["_inbox/licence-question.md"]
     assert (brief["handoff"]["path"], brief["proposals"], brief["overdue"]) == ("_inbox/handoff-docs.md", {}, False)
+    assert brief["lint_errors"] == 0
 
     vault.run("undo", status=0)
     assert vault.files() == before

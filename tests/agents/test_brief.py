@@ -1,9 +1,11 @@
 import os
 import subprocess
+import time
 
 import pytest
 from support import MEMORY
 
+from vaulttools.capture import capture
 from vaulttools.recall.brief import make_brief
 
 
@@ -44,6 +46,25 @@ def test_shows_open_questions_and_the_latest_handoff(make_vault):
     ]
 
 
+def test_a_handoff_that_is_repeated_becomes_the_latest_again(make_vault):
+    vault, now = make_vault(), time.time()
+    for text, seconds_ago in (
+        ("Next: find the valve.", 9),
+        ("Next: bleed the valve.", 6),
+        ("Next: find the valve.", 0),
+    ):
+        capture(vault.root, text, now - seconds_ago, kind="handoff")
+
+    assert make_brief(vault.snapshot()).handoff.text == "Next: find the valve."
+
+
+@pytest.mark.parametrize("zone", ["AAA+10", "BBB-13"])
+def test_a_handoff_keeps_its_day_in_any_time_zone(make_vault, zone):
+    vault = make_vault({".obsidian/app.json": "{}", "Handoff.md": memory("handoff", "Next: rest.", "3 June 2024")})
+
+    assert "handoff, from 2024-06-03" in run_in(vault.root, "brief", TZ=zone).stdout
+
+
 def test_tells_of_the_last_cycle_until_it_is_overdue(make_vault):
     vault = make_vault({"Inbox/Ferry.md": "The ferry takes bicycles.\n", "Inbox/Hm.md": "hm\n"}, days_ago=100)
     vault.run("dream", "--no-embed", "--only", "inbox")
@@ -51,6 +72,7 @@ def test_tells_of_the_last_cycle_until_it_is_overdue(make_vault):
     next_day, day_after = (make_brief(vault.snapshot(days_ahead=days)).text() for days in (1, 2))
 
     assert "overdue" not in next_day
+    assert "lint" not in next_day
     assert "1 proposal (expire 1); 2 items in the inbox; 1 under “Needs your eye”." in next_day
     assert "is overdue" in day_after
 

@@ -38,8 +38,8 @@ def test_offers_a_few_small_tools_and_none_that_applies(make_vault, mode):
         tools = (await client.list_tools()).tools
         assert {tool.name for tool in tools} == {"recall", "read", "capture", "feedback", "status"}
         definitions = [tool.model_dump(by_alias=True, exclude_none=True) for tool in tools]
-        # Compact JSON takes over three characters a token, so this keeps them under 600.
-        assert len(json.dumps(definitions, separators=(",", ":"))) < 1900
+        # This JSON takes about four characters a token, so even at three it is under 600.
+        assert len(json.dumps(definitions, separators=(",", ":"))) < 1800
         assert "Unknown tool" in await call("apply", fails=True)
 
     converse(make_vault({"Kiln.md": KILN}), conversation, mode)

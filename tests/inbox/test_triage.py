@@ -93,6 +93,19 @@ def test_nothing_is_filed_among_daily_notes(make_vault):
     assert triage(make_vault(days | others | {"Inbox/Celadon.md": GLAZE}))["Inbox/Celadon.md"].action == "keep"
 
 
+def test_a_large_folder_of_forms_does_not_attract_a_stray_note(make_vault):
+    form = "Supplier of {}. Phone, address, opening hours, account number, delivery terms, last order, contact.\n"
+    goods = ["ferry bicycles"] * 4 + [f"part{number}" for number in range(30)]
+    forms = {f"Suppliers/S{number}.md": form.format(each) for number, each in enumerate(goods)}
+    essays = {f"Essays/E{number}.md": f"word{number} other{number} more{number}\n" for number in range(200)}
+    vault = make_vault(forms | essays | {"Inbox/Ferry.md": STRAY, "Inbox/New.md": form.format("rope")})
+
+    assert {path: item.action for path, item in triage(vault).items()} == {
+        "Inbox/Ferry.md": "keep",
+        "Inbox/New.md": "file",
+    }
+
+
 def test_a_vault_without_folders_files_at_its_top(make_vault):
     vault = make_vault({path.partition("/")[2]: text for path, text in FILED.items()} | {"Inbox/Celadon.md": GLAZE})
 
@@ -199,6 +212,17 @@ def test_a_git_ignored_note_is_not_named_in_a_reason(make_vault):
     (proposal,) = vault.ask("dream", "--no-embed", "--only", "inbox")["proposals"]
 
     assert "Secret" not in proposal["reason"]
+
+
+def test_a_note_that_cannot_be_read_needs_the_owners_eye_and_stops_nothing(make_vault):
+    vault = make_vault(
+        FILED | {"Inbox/Latin.md": "Un café, s'il vous plaît.".encode("latin-1"), "Inbox/Celadon.md": GLAZE}
+    )
+
+    items = triage(vault, days_ahead=100)
+
+    assert {path: item.action for path, item in items.items()} == {"Inbox/Latin.md": "look", "Inbox/Celadon.md": "file"}
+    assert "not UTF-8" in items["Inbox/Latin.md"].reason
 
 
 def test_an_empty_inbox_says_so(make_vault):

@@ -37,7 +37,7 @@ class Brief(Struct, kw_only=True):
     last_cycle: str | None  # The day.
     overdue: bool
     paused: bool
-    lint_errors: int  # As of the last cycle.
+    lint_errors: int | None  # None if the last cycle did not look.
     proposals: dict[str, int]  # By kind.
     attention: dict[str, int]  # By section of the review map.
     inbox: int
@@ -57,6 +57,8 @@ class Brief(Struct, kw_only=True):
             return f"The dream cycle {state}, and is paused."
         if self.overdue:
             return f"The dream cycle {state}, and is overdue; `memory dream` runs it."
+        if self.lint_errors is None:
+            return f"The dream cycle {state}."
         return f"The dream cycle {state}, and found {counted(self.lint_errors, 'lint error')}."
 
     def _waiting(self) -> str:
@@ -85,7 +87,7 @@ def as_data(text: str) -> str:
 def make_brief(snapshot: Snapshot) -> Brief:
     vault, queue = snapshot.vault, load_queue(snapshot.vault.root)
     cycles = [cycle for cycle in snapshot.journal.of(Cycle) if not cycle.backfilled]
-    errors = [cycle.meters["errors"] for cycle in cycles if "errors" in cycle.meters]
+    errors = cycles[-1].meters.get("errors") if cycles else None
     still_open = {
         kind: [note for note in notes if not vault.is_linked_in(note.path)]
         for kind, notes in upkeep.open_notes(snapshot).items()
@@ -97,7 +99,7 @@ def make_brief(snapshot: Snapshot) -> Brief:
         last_cycle=day_of(cycles[-1].time) if cycles else None,
         overdue=not cycles or snapshot.now - cycles[-1].time > OVERDUE,
         paused=(vault.root / PAUSED).exists(),
-        lint_errors=int(errors[-1]) if errors else 0,
+        lint_errors=None if errors is None else int(errors),
         proposals=dict(Counter(proposal.kind for proposal in queue.waiting(snapshot))),
         attention=dict(Counter(item.section for items in queue.attention.values() for item in items)),
         inbox=len(inbox_notes(vault)),

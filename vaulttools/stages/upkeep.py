@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from vaulttools.errors import VaultError
@@ -74,11 +76,17 @@ def open_notes(snapshot: Snapshot) -> dict[str, list[Note]]:
     return {kind: sorted(notes, key=lambda note: written(vault, note), reverse=True) for kind, notes in found.items()}
 
 
-def written(vault: Vault, note: Note) -> tuple[float, str, float]:
-    """Puts memories in order: by day, then by the time of day in the property, then by the file's time."""
-    stamp = note.get("updated") or note.get("created") or note.get("captured")
-    modified = vault.listing.files[note.path].modified
-    return parse_date(stamp) or modified, str(stamp), modified
+def written(vault: Vault, note: Note) -> tuple[float, float]:
+    """When a memory was last said, and the file's time to break ties. A clone resets file times."""
+    stamp = str(note.get("updated") or note.get("created") or note.get("captured"))
+    modified, day = vault.listing.files[note.path].modified, parse_date(stamp)
+    if day is None:
+        return modified, modified
+    if ":" in stamp:
+        with suppress(ValueError, OSError):
+            return datetime.fromisoformat(stamp).timestamp(), modified
+    noon = datetime.fromtimestamp(day, UTC).replace(hour=12, tzinfo=None).timestamp()
+    return modified if day_of(modified) == day_of(noon) else noon, modified
 
 
 def records(snapshot: Snapshot) -> dict[str, Record]:

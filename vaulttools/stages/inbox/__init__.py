@@ -5,7 +5,7 @@ from vaulttools.proposals.queue import Attention
 from vaulttools.stages import StageResult, upkeep
 from vaulttools.stages.inbox.item import Item
 from vaulttools.vault import roles
-from vaulttools.vault.note import Note, folder_of, name_of
+from vaulttools.vault.note import Note, folder_of, is_markdown, name_of
 from vaulttools.vault.vault import Vault
 from vaulttools.vault.words import words
 
@@ -32,10 +32,13 @@ def triage(snapshot: Snapshot) -> list[Item]:
 
 
 def inbox_notes(vault: Vault) -> list[Note]:
+    """Those that wait for something to be done, including any that cannot be read."""
+    inside = [note for path, note in vault.notes.items() if vault.in_inbox(path) and is_markdown(path)]
     return [
         note
-        for path, note in vault.subjects.items()
-        if vault.in_inbox(path) and not (roles.is_retired(note) or roles.is_shelved(path) or _is_folder_note(note))
+        for note in inside
+        if vault.is_looked_after(note.path)
+        and not (roles.is_retired(note) or roles.is_shelved(note.path) or _is_folder_note(note))
     ]
 
 

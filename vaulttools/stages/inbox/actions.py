@@ -32,7 +32,7 @@ _WHILE_OPEN = {
 class Triage:
     def __init__(self, snapshot: Snapshot, notes: list[Note]) -> None:
         self._snapshot, self._vault = snapshot, snapshot.vault
-        self._natures = {note.path: nature_of(note, self._vault.read(note.path)) for note in notes}
+        self._natures = {note.path: nature_of(note.path, self._vault.read(note.path)) for note in notes}
         self._homes = find_homes(snapshot, [path for path, nature in self._natures.items() if not nature.doubt])
         groups = [group for group in snapshot.shared(dedup.twin_groups) if group.tier in COPY_TIERS]
         self._twins = {copy: group.keep for group in groups for copy in group.copies}
@@ -41,6 +41,8 @@ class Triage:
     def decide(self, note: Note) -> Item:
         """The first action that the owner has not turned down, or else why the item stays."""
         nature = self._natures[note.path].name
+        if note.unreadable:
+            return Item(note.path, "unclear", "look", f"It cannot be read: {note.unreadable}")
         if protected := self._vault.why_protected(note):
             return Item(note.path, nature, "keep", f"It is left alone, since {protected}")
         turned_down = False

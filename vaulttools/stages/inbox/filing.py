@@ -19,7 +19,7 @@ _VOTERS = 20
 _DOUBT = 0.04  # A vote for "nowhere", so that a few faint likenesses cannot carry it.
 _MIN_SHARE = 0.6
 _FULL_LENGTH = 50  # Different words. A shorter text is less like everything, and is judged allowing for that.
-_COMMON = 5000  # A word in more notes than this finds no neighbours, which bounds the work for each item.
+_COMMON = 1000  # A word in more notes than this finds no neighbours, which bounds the work for each item.
 _BATCH = 64
 
 
@@ -114,5 +114,5 @@ def _is_journal(vault: Vault, home: Home, path: str) -> bool:
     """Daily notes touch on everything, and are filed by date, not by subject."""
     if home.folder and f"{home.folder}/".startswith(f"{vault.obsidian.daily_folder}/"):
         return True
-    dated = sum(roles.is_dated(vault.notes[neighbour]) for neighbour in home.neighbours)
-    return 2 * dated > len(home.neighbours) and not roles.is_dated(vault.notes[path])
+    dated = [roles.is_dated(vault.notes[neighbour]) for neighbour in home.neighbours[:3]]
+    return 2 * sum(dated) > len(dated) and not roles.is_dated(vault.notes[path])

@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 
 from vaulttools.proposals.proposal import Proposal
 from vaulttools.vault import roles
-from vaulttools.vault.note import Note
 from vaulttools.vault.prose import editable_span, scan_body
+from vaulttools.vault.reader import read_note
 from vaulttools.vault.words import plain_text, words
 
 _MIN_WORDS = 3
@@ -33,10 +33,11 @@ class Nature(NamedTuple):
     doubt: str = ""  # Why it is unclear.
 
 
-def nature_of(note: Note, data: bytes) -> Nature:
+def nature_of(path: str, data: bytes) -> Nature:
     """Headings, tags and a template's footer are not counted, so a stub that was never filled in is unclear."""
-    if note.bad_properties:
-        return Nature("unclear", "Its properties cannot be read")
+    note = read_note(path, data)
+    if note.unreadable or note.bad_properties:
+        return Nature("unclear", "It cannot be read" if note.unreadable else "Its properties cannot be read")
     end = editable_span(scan_body(data))[1]
     body = data[note.body_start : end][:_SAMPLE_BYTES].decode(errors="replace")
     own_text = _TAG_OR_EMBED.sub(" ", _HEADING.sub("", "\n".join(body.splitlines())))
