@@ -15,6 +15,7 @@ from vaulttools.proposals import guards, transaction
 from vaulttools.proposals.proposal import Fold
 from vaulttools.proposals.queue import Queue, load_queue, save_queue
 from vaulttools.reports.digest import Night, write_digest
+from vaulttools.reports.folder import spare_git_conflicts
 from vaulttools.reports.lint_report import write_lint_report
 from vaulttools.reports.review_map import read_ticks
 from vaulttools.review import present
@@ -130,6 +131,8 @@ def _make_queue(snapshot: Snapshot, results: dict[str, StageResult], night: Nigh
 
 def _write_reports(snapshot: Snapshot, results: dict[str, StageResult], night: Night) -> None:
     root = snapshot.vault.root
+    if snapshot.repo:
+        spare_git_conflicts(root)
     if "lint" in results:
         night.findings = results["lint"].findings
         night.reports["Lint report"] = write_lint_report(root, night.day, night.findings)

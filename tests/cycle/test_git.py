@@ -142,3 +142,16 @@ def test_the_repositorys_settings_run_nothing(make_vault, tmp_path):
     vault.run("apply", "--all", "--commit")
 
     assert list(tmp_path.iterdir()) == []
+
+
+def test_two_devices_reports_merge_without_conflict(make_vault):
+    laptop, desktop = make_vault(FILES, git=True), make_vault()
+    laptop.git("clone", "-q", ".", str(desktop.root))
+    desktop.write({"B.md": "[[wrong/Kiln]]"})
+    for device in (laptop, desktop):
+        device.run("dream", "--no-embed", status=0)
+        device.commit()
+
+    desktop.git("pull", "-q", "--no-rebase", "--no-edit")
+
+    assert len(desktop.ask("dream", "--no-embed", status=0)["proposals"]) == 2

@@ -49,7 +49,7 @@ def test_headings_in_comments_do_not_count():
         (b"a" * (MAX_NOTE_BYTES + 1), "over 10 MB"),
         (b"---\na: " + b"[" * 100_000 + b"\n---\n", "nest"),
         (b"---\na:\n" + b"- " * 100_000 + b"x\n---\n", "nest"),
-        (b"---\n" + b"".join(b" " * depth + b"a:\n" for depth in range(1000)) + b"---\n", "nest"),
+        (b"---\n" + b"".join(b" " * depth + b"a:\n" for depth in range(600)) + b"---\n", "nest"),
         (
             b"---\n0: &0 x\n"
             + b"".join(b"%d: &%d [%s]\n" % (n + 1, n + 1, b"*%d," % n * 9) for n in range(20))

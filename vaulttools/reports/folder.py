@@ -16,6 +16,13 @@ def report_path(root: Path, name: str) -> str:
     return next(place for place in places if not inside(root, place).exists() or is_own(root / place))
 
 
+def spare_git_conflicts(root: Path) -> None:
+    """Two devices' reports must not stop a sync. git keeps both sides' lines, ticks included, until the next cycle."""
+    attributes = inside(root, f"{REPORTS}/.gitattributes")
+    if not attributes.exists():
+        write_atomically(attributes, b"Dream* merge=union\n", durable=False)
+
+
 def is_own(path: Path) -> bool:
     return path.is_file() and MARK.encode() in path.read_bytes()
 
