@@ -17,7 +17,8 @@ _SAMPLE = 60  # Titles read for a name. A group's most central notes come first.
 _MIN_SHARE, _MIN_LIFT = 0.1, 1.0  # A word must be in this share of a group, and e times as weighty as elsewhere.
 _LOYALTY = 1.5  # How much better a word must be to replace one of the name that the owner knows.
 _PHRASE_WORDS, _PHRASE_LENGTH, _HUBS = 3, 34, 6
-_ORDERING = re.compile(r"^(?:[\W_]|\d+(?=[\W_]))+")  # As in "02.01 - Plugins", or an emoji.
+# What orders or marks a name, as in "02.01 - Plugins", an emoji, or "Glaze MOC".
+_DECORATION = re.compile(r"^(?:[\W_]|\d+(?=[\W_])|Map of )+| MOC$")
 # Japanese titles fall into words where the script changes.
 _PIECE = re.compile(rf"[\u30a1-\u30fa\u30fc]{{2,}}|[\u3400-\u9fff]{{2,6}}|[\uac00-\ud7af]{{2,}}|[^\W_{UNSPACED}]{{2,}}")
 _PLAIN_TITLE = re.compile(r"[^\W\d_]+(?:[ -][^\W\d_]+)*")
@@ -74,7 +75,7 @@ def _hub_titles(snapshot: Snapshot, paths: list[str]) -> Iterator[tuple[str, flo
 
 
 def _shown(name: str) -> str:
-    return _ORDERING.sub("", name)
+    return _DECORATION.sub("", name)
 
 
 def _labels(note: Note) -> set[str]:
