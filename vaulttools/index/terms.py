@@ -42,7 +42,9 @@ def term_vectors(snapshot: Snapshot) -> Terms:
 def tf_idf(counts: Matrix) -> Matrix:
     """Counts of words in notes, as rows of length 1 in which rare words weigh most."""
     rarity = np.log((counts.shape[0] + 1) / np.maximum(np.bincount(counts.indices), 1), dtype=np.float32)
-    weights = (1 + np.log(counts.data)) * rarity[counts.indices]
+    weights = np.log(counts.data)
+    weights += 1
+    weights *= rarity[counts.indices]
     matrix = csr_array((weights, counts.indices, counts.indptr), shape=counts.shape)
     matrix.data /= np.repeat(np.sqrt(matrix.power(2).sum(axis=1)), np.diff(counts.indptr))
     return matrix

@@ -25,7 +25,7 @@ def run(snapshot: Snapshot) -> StageResult:
     """Looks at the changed notes, tonight's turn of the orphans and of the rest, and the clearest mentions anywhere."""
     if len(snapshot.vault.subjects) < 2:
         return StageResult(partial=True)
-    ranker = snapshot.shared(Ranker)
+    ranker = Ranker(snapshot)
     everything = np.arange(ranker.evidence.count)
     is_orphan = np.diff(ranker.view.incoming.indptr) == 0
     changed = _changed(ranker)
@@ -40,7 +40,7 @@ def propose_for(snapshot: Snapshot, paths: Iterable[str]) -> list[Proposal]:
     paths = [path for path in paths if path in snapshot.vault.subjects]
     if not paths or len(snapshot.vault.subjects) < 2:
         return []
-    ranker = snapshot.shared(Ranker)
+    ranker = Ranker(snapshot)
     notes = np.array([ranker.rows[path] for path in paths if path in ranker.rows], np.int64)
     pairs, strength = clear_mentions(ranker)
     incoming = np.isin(pairs % ranker.evidence.count, notes)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from vaulttools.index.snapshot import Snapshot
 from vaulttools.index.terms import Matrix, tf_idf
@@ -12,6 +12,7 @@ from vaulttools.stages.linker.arrays import Array
 from vaulttools.stages.linker.tokens import CHARACTER, FLAG_BITS, STOP, ZONE_BITS, Tokenized, Zone, tokenize
 
 _WORD_BITS = 20
+_BLOCK = 2000  # Notes counted at a time, which bounds the memory.
 _ZONE_WEIGHTS = np.array([5, 3, 2, 1, 1, 1], np.float32)
 
 
@@ -49,18 +50,25 @@ class Corpus:
 
     def vectors(self, stretches: Array) -> Matrix:
         """The TF-IDF vector of each note, from the chosen stretches."""
+        weights, count = _ZONE_WEIGHTS[self.zones] * stretches, len(self.paths)
+        blocks = [self._counts(weights, first, min(first + _BLOCK, count)) for first in range(0, count, _BLOCK)]
+        counts: Matrix = vstack(blocks, format="csr")
+        blocks.clear()
+        return tf_idf(counts)
+
+    def _counts(self, weights: Array, first: int, end: int) -> Matrix:
         words, columns = self._vocabulary
-        kept = np.flatnonzero(np.repeat(stretches, np.diff(self.starts)) & (columns > 0))
-        cells = (
-            np.repeat(_ZONE_WEIGHTS[self.zones], np.diff(self.starts))[kept],
-            columns[kept],
-            np.searchsorted(kept, self.note_starts).astype(np.int32),
-        )
-        counts: Matrix = csr_array(cells, shape=(len(self.paths), len(words)))
+        low, high = np.searchsorted(self.notes, [first, end])
+        starts = self.note_starts[first : end + 1]
+        columns = columns[starts[0] : starts[-1]]
+        values = np.repeat(weights[low:high], np.diff(self.starts[low : high + 1])) * (columns > 0)
+        cells = values, columns.copy(), (starts - starts[0]).astype(np.int32)
+        counts: Matrix = csr_array(cells, shape=(end - first, len(words)))
+        counts.eliminate_zeros()
         # Turning it over sorts the cells in linear time.
         by_word = counts.tocsc()
         by_word.sum_duplicates()
-        return tf_idf(by_word.tocsr())
+        return by_word.tocsr()
 
 
 def word_hashes(tokens: Array) -> Array:

@@ -31,7 +31,7 @@ class UnlinkedMention(Struct):
 
 def suggest(snapshot: Snapshot, path: str | None, top: int) -> list[Suggestion]:
     """The best `top` for one note or for each, however weak, less the pairs that are linked either way."""
-    ranker = snapshot.shared(Ranker)
+    ranker = Ranker(snapshot)
     sources = np.array([_row_of(ranker, path)]) if path else np.arange(len(ranker.paths))
     paths, explainer = ranker.paths, Explainer(ranker)
     return [
@@ -42,7 +42,7 @@ def suggest(snapshot: Snapshot, path: str | None, top: int) -> list[Suggestion]:
 
 def unlinked_mentions(snapshot: Snapshot, path: str) -> list[UnlinkedMention]:
     """Where notes that do not link to this one have its title or an alias in their prose."""
-    ranker = snapshot.shared(Ranker)
+    ranker = Ranker(snapshot)
     target, explainer = _row_of(ranker, path), Explainer(ranker)
     senses, places = ranker.view.senses, ranker.evidence.phrases.places
     phrases = senses.phrase[(senses.target == target) & (senses.is_title | senses.is_alias)]

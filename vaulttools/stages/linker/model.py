@@ -19,7 +19,8 @@ Weights = dict[str, dict[str, float]]  # By kind of link, then by feature.
 
 _STIFFNESS = 4
 _EASY, _EASY_SAMPLE = 0.01, 8  # Most pairs are plainly no links, and one in a few can stand for the rest.
-_BALANCE_LIMITS = 0.15, 4.0
+_USUAL_LOOKALIKES = 0.075  # For each link, the unlinked mentions that score as well as the median link does.
+_BALANCE_LIMITS, _MIN_LINKS = (0.15, 4.0), 20
 
 
 class Model(NamedTuple):
@@ -50,7 +51,7 @@ def train(start: Model, lessons: list[Lesson]) -> Model:
 
 def _fit(start: Model, kind: str, lessons: list[Lesson]) -> dict[str, float]:
     examples = []
-    for table, answers, importance in lessons:
+    for table, answers, importance, *_ in lessons:
         is_easy = ~answers & (start.chances(kind, table) < _EASY) & (importance[kind] == 1)
         worth = importance[kind] * np.where(is_easy, _EASY_SAMPLE * (np.cumsum(is_easy) % _EASY_SAMPLE == 0), 1)
         examples.append((table.values[worth > 0], answers[worth > 0], worth[worth > 0]))
@@ -60,16 +61,17 @@ def _fit(start: Model, kind: str, lessons: list[Lesson]) -> dict[str, float]:
 
 
 def _balance(model: Model, lessons: list[Lesson]) -> float:
-    """High where many mentions look just like the owner's links, and low where the owner has linked all those.
-
-    The regression is sure of the clearest hidden links only if the vault has few unlinked mentions that are as clear.
-    """
-    found = [model.chances("mention", table)[answers & (worth["mention"] > 0)] for table, answers, worth in lessons]
-    hidden = np.concatenate(found)
-    if len(hidden) < 20:
+    """High where many unlinked mentions look just like the owner's links. Where few do, the rest are left on purpose."""
+    links, unlinked = [], []
+    for lesson in lessons:
+        scores = model.chances("mention", lesson.table)
+        links.append(scores[lesson.answers & (lesson.importance["mention"] > 0)])
+        unlinked.append(scores[lesson.sampled & ~lesson.answers])
+    sampled_links = sum(lesson.sampled_links for lesson in lessons)
+    if not sampled_links or sum(map(len, links)) < _MIN_LINKS:
         return 1
-    sureness = max(float(np.quantile(hidden, 0.75)), 0.01)
-    return round(float(np.clip(2 * (1 / sureness - 1) ** 2, *_BALANCE_LIMITS)), 2)
+    lookalikes = np.sum(np.concatenate(unlinked) >= np.median(np.concatenate(links)))
+    return round(float(np.clip((lookalikes / sampled_links / _USUAL_LOOKALIKES) ** 3, *_BALANCE_LIMITS)), 2)
 
 
 def _in_order(weights: dict[str, float], table: Table) -> Array:

@@ -1,7 +1,6 @@
 """Ranks the notes that a note might link to."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
 import numpy as np
 
@@ -18,23 +17,17 @@ _LESSON_TOKENS = 1_500_000  # Each round reads the whole vault, and a large vaul
 
 
 class Ranker:
-    """Get it with `snapshot.shared(Ranker)`, so that it is trained once."""
+    """A vault and the model trained on it. `start` takes the place of the shipped weights."""
 
     def __init__(self, snapshot: Snapshot, start: Model | None = None) -> None:
-        self.snapshot, self._start = snapshot, start or default_model()
+        self.snapshot = snapshot
         self.evidence = gather_evidence(snapshot)
         self.paths, self.rows = self.evidence.corpus.paths, self.evidence.corpus.rows
         self._made = self.evidence.both_ways(self.evidence.made)
-
-    @cached_property
-    def view(self) -> View:
-        return View(self.evidence)
-
-    @cached_property
-    def model(self) -> Model:
         rounds = min(max(_LESSON_TOKENS // len(self.evidence.corpus.tokens), 1), ROUNDS)
-        lessons = hidden_link_lessons(self.evidence, rounds, _LESSON_NOTES)
-        return train(self._start, [*lessons, *answer_lessons(self.snapshot, self.evidence)])
+        lessons = [*hidden_link_lessons(self.evidence, rounds, _LESSON_NOTES), *answer_lessons(snapshot, self.evidence)]
+        self.model = train(start or default_model(), lessons)
+        self.view = View(self.evidence)
 
     def candidates(self, sources: Array, width: int = WIDTH) -> Iterator[Table]:
         """For a batch of these sorted rows at a time, the likely partners that are not linked either way."""
