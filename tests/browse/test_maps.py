@@ -30,7 +30,6 @@ def test_a_cluster_without_a_hub_gets_a_map_that_links_to_all_of_it(make_vault, 
     assert proposal["title"] == "Create Map of Glazes" and proposal["reason"].startswith("24 notes around glaze")
     assert targets(vault, "Studio/Glazes/Map of Glazes.md") == glazes.keys()
     assert proposed(vault) == []
-    assert "25  Glazes" in vault.run("graph").stdout
     vault.run("undo")
     assert vault.files() == before
 

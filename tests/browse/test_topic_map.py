@@ -180,3 +180,10 @@ def test_a_note_leaves_the_reports_when_git_starts_to_ignore_it(make_vault, star
 
     written = "".join(path.read_text(encoding="utf-8") for path in (vault.root / "_meta/dream").iterdir()).lower()
     assert "glaze" in written and "biopsy" not in written and "diagnosis" not in written
+
+
+@pytest.mark.parametrize("title", ["Map of Ash glazes", "Ash glazes MOC", "🗂️ 02.01 Ash glazes"])
+def test_a_topic_is_named_for_its_hub_without_the_decoration(make_vault, title):
+    vault = make_vault({f"{n}.md": "" for n in range(9)} | {f"{title}.md": " ".join(f"[[{n}]]" for n in range(9))})
+
+    assert [topic.name for topic in find_topics(vault.snapshot()).main] == [["Ash glazes"]]
