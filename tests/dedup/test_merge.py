@@ -61,8 +61,11 @@ def test_new_text_comes_with_its_heading_and_code_stays_whole(merged):
     start = "Intro.\n\n## Tools\n\n- Tongs\n"
     code = "```sh\nfire --slow\n\n# then\n- cool\n```"
     copy = f"# Kiln 1\n\n{start}- Gloves\n- Cones\n  - Six\n\n{code}\n"
-    _, keep, _ = merged({"Kiln 1.md": copy, "Kiln.md": f"# Kiln\n\n{start}"})
-    assert keep == f"# Kiln\n\n{start}\n## Tools\n\n- Gloves\n- Cones\n  - Six\n\n{code}\n"
+    new = f"- Gloves\n- Cones\n  - Six\n\n{code}\n"
+    keep = f"# Kiln\n\n{start}"
+    assert merged({"Kiln 1.md": copy, "Kiln.md": keep})[1] == f"{keep}\n{new}"
+    keep += "\n## Sources\n"
+    assert merged({"Kiln 1.md": copy, "Kiln.md": keep})[1] == f"{keep}\n## Tools\n\n{new}"
 
 
 def test_a_slight_change_is_quoted_and_not_repeated(merged):

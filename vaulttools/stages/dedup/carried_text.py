@@ -1,6 +1,7 @@
 """Picks the text that only a copy has, in a form that means the same at the end of the kept note."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 
 from rapidfuzz.distance import Levenshtein
@@ -19,7 +20,7 @@ from vaulttools.vault.vault import Vault
 _MAX_VARIANTS, _VARIANT_WORDS, _VARIANT_LENGTH = 3, 2, 160
 _BREAK = re.compile(rb"\n(?:[ \t\r]*\n)+(?![ \t])|\n(?=(?:[-*+]|\d+[.)]|#{1,6}|\[\^[^\]\n]+\]:) )")
 _ITEM = re.compile(r"(?:[-*+]|\d+[.)]) ")
-_BLOCK_ID = re.compile(r"(?m)[ \t]+\^([A-Za-z0-9-]+)[ \t]*$")
+_BLOCK_ID = re.compile(r"(?m)[ \t]\^([A-Za-z0-9-]+)[ \t]*$")
 _FOOTNOTE = re.compile(r"(?m)^\[\^([^\]\s]+)\]:")
 
 
@@ -41,7 +42,10 @@ def text_to_carry(vault: Vault, copy: Text, keep: Text) -> tuple[str, list[tuple
             heading = ""
         elif is_heading and not written.startswith("# "):
             heading = relinked  # So that what is carried from under it keeps its context.
-    return _without_clashes(text.strip("\n"), vault.notes[keep.path].block_ids), variants
+    note, text = vault.notes[keep.path], text.strip("\n")
+    for last in note.headings[-1:]:  # The end of the kept note is already under this one.
+        text = text.removeprefix(f"{'#' * last.level} {last.text}\n\n")
+    return _without_clashes(text, note.block_ids), variants
 
 
 def _is_slight(ours: str, theirs: str) -> bool:
@@ -57,11 +61,11 @@ def _is_slight(ours: str, theirs: str) -> bool:
 def _blocks(data: bytes) -> Iterator[str]:
     """Paragraphs, headings and list items. Code, math and comments stay whole."""
     body = scan_body(data)
-    comments = body.comments()
+    comment_edges = [edge for span in body.comments() for edge in span]
     start = 0
     for found in _BREAK.finditer(body.data):
         is_inside = body.is_hidden(found.start()) and body.is_hidden(found.end())
-        if not is_inside and not any(left < found.start() < right for left, right in comments):
+        if not is_inside and bisect_right(comment_edges, found.start()) % 2 == 0:
             yield _tidy(body.data[start : found.start()])
             start = found.end()
     yield _tidy(body.data[start:])

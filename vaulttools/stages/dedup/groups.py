@@ -98,10 +98,10 @@ class _Sorter:
     def add_shared_text(self, pair: Sharing) -> None:
         first, second = self._kept(pair.first.paths[0]), self._kept(pair.second.paths[0])
         names_agree = identity.names_agree(first, second)
-        is_quotation = pair.shared < min(_QUOTATION, _OF_LARGER * max(pair.first.size, pair.second.size))
+        smaller, larger = sorted((pair.first.own, pair.second.own))
+        is_quotation = pair.shared < min(_QUOTATION, _OF_LARGER * larger)
         if first == second or (is_quotation and not names_agree) or self._are_apart(first, second):
             return
-        smaller, larger = sorted((pair.first.own, pair.second.own))
         is_plain_case = not pair.in_crowd and pair.shared >= _NEARLY_ALL * larger
         if not is_plain_case and not self._share_prose(first, second, _CROWD_PROSE if pair.in_crowd else 0):
             return

@@ -18,6 +18,7 @@ _COPY_MARK = re.compile(
     r"| ?\(\d{1,3}\)$| \([^()]*conflict[^/]*\)$|\.sync-conflict-[\w-]+$"
 )
 _COUNTER = re.compile(r"(?:[ _]|(?<=\D)-)\d{1,5}$")
+_PUNCTUATION = str.maketrans(dict.fromkeys("_-–:,.!?", " "))  # Each system forbids or changes some of these.
 _NAMELESS = frozenset(
     {
         "untitled",
@@ -63,7 +64,7 @@ def read_name(title: str) -> Name:
     counter = _COUNTER.search(stem)
     if counter and readings(stem) and not readings(stem[: counter.start()]):
         counter = None  # It is the end of a date.
-    stem = " ".join(stem[: counter.start() if counter else None].replace("_", " ").replace("-", " ").split())
+    stem = " ".join(stem[: counter.start() if counter else None].translate(_PUNCTUATION).split())
     return Name("" if stem in _NAMELESS else stem, bool(marks), bool(counter))
 
 

@@ -14,7 +14,7 @@ MIN_SHARED, MIN_CONTAINMENT = 10, 0.5
 _ROW_BITS = np.uint64(24)
 _ROW_MASK = np.uint64(2**24 - 1)
 _MIXERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93], np.uint64)
-_BODIES_AT_ONCE, _KEYS_AT_ONCE = 1000, 2_000_000  # These bound the memory that is needed beside the keys.
+_BODIES_AT_ONCE, _KEYS_AT_ONCE = 1000, 250_000  # These bound the memory that is needed beside the keys.
 
 Keys = NDArray[np.uint64]
 Numbers = NDArray[np.int64]
@@ -34,25 +34,28 @@ class Matches(NamedTuple):
 
 def match_bodies(bodies: list[bytes], names: list[int], templates: list[bytes]) -> Matches:
     """`names` numbers each body's name. A crowd is matched with its first body only, not each with each."""
-    keys = _sorted_keys(bodies + templates)
-    name_of = np.array(names + [-1] * len(templates), np.int64)
+    own, coded = _tally(_sorted_keys(bodies + templates), np.array(names + [-1] * len(templates), np.int64))
+    # Nearly all pairs share only a phrase or two, so they are dropped before anything is kept for each.
+    ahead = coded[MIN_SHARED - 1 :]
+    pairs = np.unique(ahead[(ahead ^ coded[: len(ahead)]) < 2] >> 1)
+    start, crowd_start, end = (np.searchsorted(coded, 2 * pairs + step) for step in range(3))
+    first, second = np.divmod(pairs, 2**24)
+    close = end - start >= MIN_CONTAINMENT * np.minimum(own[first], own[second])
+    columns = (first, second, end - start, end - crowd_start > crowd_start - start)
+    return Matches(own.tolist(), list(map(Match, *(column[close].tolist() for column in columns))))
+
+
+def _tally(keys: Keys, name_of: Numbers) -> tuple[Numbers, Numbers]:
+    """Each row's count of own shingles, and all the `_pairs` in order."""
     own = np.zeros(len(name_of), np.int64)
     found = []
-    edges = np.searchsorted(keys, keys[_KEYS_AT_ONCE::_KEYS_AT_ONCE] & ~_ROW_MASK)
-    for part in np.split(keys, edges):
+    for part in np.split(keys, np.searchsorted(keys, keys[_KEYS_AT_ONCE::_KEYS_AT_ONCE] & ~_ROW_MASK)):
         rows, sizes = _own_runs(part, name_of)
         own += np.bincount(rows, minlength=len(own))
         found.append(_pairs(rows, sizes))
-
     coded = np.concatenate(found)
     coded.sort()
-    starts, shared = runs(coded >> 1)
-    first, second = np.divmod(coded[starts] >> 1, 2**24)
-    close = np.flatnonzero(shared >= MIN_SHARED)
-    close = close[shared[close] >= MIN_CONTAINMENT * np.minimum(own[first[close]], own[second[close]])]
-    in_crowd = coded[starts[close] + shared[close] // 2] % 2 == 1
-    columns = (first[close], second[close], shared[close], in_crowd)
-    return Matches(own.tolist(), list(map(Match, *(column.tolist() for column in columns))))
+    return own, coded
 
 
 def runs(values: Keys | Numbers) -> tuple[Numbers, Numbers]:

@@ -9,7 +9,7 @@ from zlib import crc32
 from vaulttools.vault.dates import readings
 from vaulttools.vault.words import words
 
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?![a-z\d])|(?<=[。！？])")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s++(?![a-z\d])|(?<=[。！？])")
 _MARKER = re.compile(r"^[\s>]*\d+[.)]\s|\[\^?\d+\]|\s\^[\w-]+$")  # A list's numbers, footnotes and block ids.
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
 _GROUPING = re.compile(r",(?=\d{3}\b)|[.:]0+$")
