@@ -16,8 +16,8 @@ from pydantic import Field
 
 from vaulttools import __version__, journal
 from vaulttools.capture import capture
-from vaulttools.config import load_config
 from vaulttools.errors import VaultError
+from vaulttools.index.notes import look_at
 from vaulttools.index.snapshot import take_snapshot
 from vaulttools.index.text import searchable, with_text_index
 from vaulttools.proposals.queue import load_queue
@@ -25,8 +25,7 @@ from vaulttools.recall import Result, Searcher
 from vaulttools.recall.brief import as_data, make_brief
 from vaulttools.recall.searcher import record_use
 from vaulttools.stages import upkeep
-from vaulttools.vault.files import list_files, read_file
-from vaulttools.vault.obsidian import load_obsidian
+from vaulttools.vault.files import read_file
 from vaulttools.vault.reader import MAX_NOTE_BYTES, read_note
 from vaulttools.vault.vault import Vault
 
@@ -124,9 +123,7 @@ class Tools:
 
     def _find(self, name: str) -> tuple[Vault, str]:
         """Only what recall could find: no hidden or excluded file, and nothing through a symbolic link."""
-        config = load_config(self._root)
-        obsidian = load_obsidian(self._root / config.obsidian_folder)
-        vault = Vault(self._root, list_files(self._root), {}, obsidian, config)
+        vault = look_at(self._root)
         path = vault.find(name)
         if path not in searchable(vault):
             raise VaultError(f"{name} is not a note that an agent may read")

@@ -11,11 +11,12 @@ from vaulttools import journal
 from vaulttools.config import require_known
 from vaulttools.errors import VaultError
 from vaulttools.index.snapshot import Snapshot, take_snapshot
+from vaulttools.pause import PAUSED_NOTICE, is_paused
 from vaulttools.proposals import transaction
 from vaulttools.proposals.apply import Applied, apply_proposals
 from vaulttools.proposals.branch import Branch, build_branch
 from vaulttools.proposals.commits import Committer
-from vaulttools.proposals.guards import PAUSED, confidence_floors, public_fold
+from vaulttools.proposals.guards import confidence_floors, public_fold
 from vaulttools.proposals.proposal import KINDS, Fold, Proposal
 from vaulttools.proposals.queue import Queue, expand_id, is_answered, load_queue, save_queue
 from vaulttools.reports.review_map import read_ticks, write_review_map
@@ -99,8 +100,8 @@ def ticked(snapshot: Snapshot) -> Answers:
 def automatic(snapshot: Snapshot) -> Answers:
     """The kinds that the owner trusts, but for any that they have been rejecting."""
     kinds = set(snapshot.vault.config.apply.auto)
-    if (snapshot.vault.root / PAUSED).exists():
-        return Answers(notices=["Unattended work is paused; `memory resume` starts it again."])
+    if is_paused(snapshot.vault.root):
+        return Answers(notices=[PAUSED_NOTICE])
     if not kinds:
         return Answers(notices=["No kinds are listed in the setting apply.auto."])
     for kind in kinds:

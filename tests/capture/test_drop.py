@@ -4,8 +4,8 @@ import plistlib
 import pytest
 
 from vaulttools.errors import VaultError
+from vaulttools.pause import PAUSED
 from vaulttools.proposals import intake
-from vaulttools.proposals.guards import PAUSED
 from vaulttools.watcher import watch_once
 
 PNG = b"\x89PNG\r\n\x1a\n\0\0"

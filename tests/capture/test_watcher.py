@@ -10,7 +10,7 @@ import time
 import pytest
 from support import MEMORY
 
-from vaulttools.proposals.guards import PAUSED
+from vaulttools.pause import PAUSED
 from vaulttools.proposals.queue import load_queue
 from vaulttools.watcher.arrivals import SETTLE_SECONDS
 

@@ -21,6 +21,7 @@ CASES = [
     ("near-name", {"A.md": "[[Tenmokou]] [[Batch 12]] [[Slap]]", "Tenmoku.md": "", "Batch 13.md": "", "Slip.md": ""}, ["A.md:1 Tenmoku.md"]),
     ("wanted-note", {"A.md": "[[Raku]] [[Slip]]", "B.md": "[[slip]]"}, ["A.md:1 by 2 notes", "A.md:1 by 1 note"]),
     ("dead-anchor", {"A.md": "[[B#Top]] [[B#End]]\n[[B#^no]]", "B.md": "# Top"}, ["A.md:1 “End”", "A.md:2 block"]),
+    ("dead-anchor", {"A.md": "[[B#Slip]]", "B.md": "[[Slip]]", "Slip.md": ""}, ["A.md:1 but links to the note Slip.md"]),
     ("ambiguous-link", {"A.md": "[[Plan]]", "x/Plan.md": "", "y/Plan.md": ""}, ["A.md:1 x/Plan.md or y/Plan.md"]),
     ("ambiguous-link", {"A.md": "[[plan]]", "x/Plan.md": "", "long/plan.md": ""}, ["A.md:1 spelled like long/plan.md"]),
     ("miscased-link", {"A.md": "[[kiln]] [[Kiln]] [[plan]]", "Kiln.md": "", "x/Plan.md": "", "long/plan.md": ""}, ["A.md:1 Kiln.md"]),
@@ -75,7 +76,6 @@ def test_names_that_differ_only_in_case(make_vault):
         ("[a](wrong/Ash%20glaze.md 'title')", "[a](mix/Ash%20glaze.md 'title')"),
         ("[a](Kiln.md#step-1-load)", "[a](Kiln.md#Step%201%20load)"),
         ("[[Kiln#Cooling down|x]]", "[[Kiln#Cooling down slowly|x]]"),
-        ("[[Kiln#Ash glaze|x]]", "[[Ash glaze|x]]"),
         ("---\nup: '[[Oven]]' # why\n---\n", "---\nup: '[[Kiln|Oven]]' # why\n---\n"),
     ],
 )

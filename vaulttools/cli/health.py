@@ -93,8 +93,8 @@ def completion_command(call: Call, shell: str | None) -> None:
 
 
 def _status_rows(call: Call, found: "Overview") -> Iterator[tuple[str, str]]:
+    from vaulttools.pause import PAUSED_NOTICE
     from vaulttools.reports.markup import counted
-    from vaulttools.scheduling.pause import PAUSED_NOTICE
     from vaulttools.scheduling.status import moment
 
     yield "Vault", f"{found.vault}, {counted(found.notes, 'note')}"

@@ -82,7 +82,7 @@ def status_command(call: Call) -> int:
 
     The exit status is 1 if a job went wrong or is overdue.
     """
-    from vaulttools.scheduling.pause import PAUSED_NOTICE, is_paused
+    from vaulttools.pause import PAUSED_NOTICE, is_paused
     from vaulttools.scheduling.status import job_statuses
 
     jobs, paused = job_statuses(call.root, call.now), is_paused(call.root)
@@ -96,7 +96,7 @@ def pause_command(call: Call) -> None:
 
     Jobs that are running stop within seconds. Commands that you type still work.
     """
-    from vaulttools.scheduling.pause import PAUSED_NOTICE, pause
+    from vaulttools.pause import PAUSED_NOTICE, pause
 
     pause(call.root)
     call.reply({"paused": True}, [PAUSED_NOTICE])
@@ -105,7 +105,7 @@ def pause_command(call: Call) -> None:
 @command("resume", "memory resume")
 def resume_command(call: Call) -> None:
     """Let unattended work go on. Jobs that were missed catch up."""
-    from vaulttools.scheduling.pause import is_paused, resume
+    from vaulttools.pause import is_paused, resume
 
     was_paused = is_paused(call.root)
     resume(call.root)

@@ -19,10 +19,10 @@ from vaulttools.index.model import model_folder
 from vaulttools.index.notes import open_vault
 from vaulttools.index.vectors import check_model, coverage
 from vaulttools.journal import JOURNAL, read_journal
+from vaulttools.pause import is_paused
 from vaulttools.proposals.proposal import KINDS
 from vaulttools.reports.markup import counted
 from vaulttools.scheduling.manifest import load_jobs
-from vaulttools.scheduling.pause import is_paused
 from vaulttools.scheduling.status import JobStatus, job_statuses, moment
 from vaulttools.stages.lint import RULES
 from vaulttools.vault.obsidian import Obsidian, load_obsidian

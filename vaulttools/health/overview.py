@@ -7,11 +7,11 @@ from msgspec import Struct
 
 from vaulttools.index.snapshot import take_snapshot
 from vaulttools.journal import Cycle
+from vaulttools.pause import is_paused
 from vaulttools.proposals.queue import load_queue
 from vaulttools.reports import digest
 from vaulttools.reports.folder import report_path
 from vaulttools.reports.review_map import read_ticks
-from vaulttools.scheduling.pause import is_paused
 from vaulttools.scheduling.status import JobStatus, job_statuses
 from vaulttools.stages.inbox import inbox_notes
 

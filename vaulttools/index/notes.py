@@ -16,21 +16,25 @@ from vaulttools.vault.reader import read_note
 from vaulttools.vault.vault import Vault
 
 
-def open_vault(root: Path, private: frozenset[str] | None = None) -> Vault:
-    """`private` names files, and folders ending in "/", whose text must stay out of reports."""
+def look_at(root: Path) -> Vault:
+    """The vault's files and settings, without its notes."""
     config = load_config(root)
     obsidian = load_obsidian(root / config.obsidian_folder)
-    listing = list_files(root)
-    notes, errors = per_file(root, "notes", listing.sources(), read_note, Note)
+    return Vault(root, list_files(root), {}, obsidian, config)
+
+
+def open_vault(root: Path, ignored: frozenset[str] | None = None) -> Vault:
+    """Given what git ignores (files, and folders ending in "/"), that and all behind a symbolic link is private."""
+    vault = look_at(root)
+    files = vault.listing.files
+    vault.notes, errors = per_file(root, "notes", vault.listing.sources(), read_note, Note)
     for path, error in errors.items():
         if isinstance(error, FileNotFoundError):
-            del listing.files[path]
+            del files[path]
         else:
-            notes[path] = Note(path, unreadable=f"it cannot be opened ({error.strerror})")
-    if private is not None:
-        places = private | set(map(git_spelling, listing.linked))
+            vault.notes[path] = Note(path, unreadable=f"it cannot be opened ({error.strerror})")
+    if ignored is not None and (places := ignored | set(map(git_spelling, vault.listing.linked))):
         folders = tuple(place for place in places if place.endswith("/"))
-        private = frozenset(
-            path for path in listing.files if git_spelling(path) in places or git_spelling(path).startswith(folders)
-        )
-    return Vault(root, listing, notes, obsidian, config, private or frozenset())
+        in_git = ((path, git_spelling(path)) for path in files)
+        vault.private = frozenset(path for path, spelled in in_git if spelled in places or spelled.startswith(folders))
+    return vault

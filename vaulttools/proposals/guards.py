@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from statistics import mean
 from typing import NamedTuple
 
-from vaulttools.disk import LOCAL
 from vaulttools.index.snapshot import Snapshot
 from vaulttools.journal import Cycle, Decision
 from vaulttools.proposals.outcomes import StaleError
@@ -13,7 +12,6 @@ from vaulttools.proposals.proposal import Edit, Fold, Proposal
 from vaulttools.proposals.queue import Queue, is_answered
 from vaulttools.vault.dates import DAY, day_of
 
-PAUSED = f"{LOCAL}/paused"
 PATIENCE = 14 * DAY  # After this an unanswered proposal gives way to others...
 REST = 90 * DAY  # ...until this, when it counts as new again.
 BREAKER_FACTOR, BREAKER_FLOOR, BREAKER_CYCLES = 3, 20, 8

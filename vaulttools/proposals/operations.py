@@ -106,7 +106,7 @@ class Retarget(Step, frozen=True):
             raise StaleError(f"{self.target} has no heading {self.anchor} now")
         written = split_anchor(self.link)[0]
         spelled: str | None = written
-        if not self.anchor:
+        if self.anchor is None:
             style = style_of(written, draft.vault.obsidian)
             spelled = spell_path(draft.resolver, target, note.path, style, keep_md=is_markdown(written))
         if spelled is None:

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from vaulttools.index.snapshot import Snapshot
 from vaulttools.journal import Cycle
-from vaulttools.proposals.guards import PAUSED
+from vaulttools.pause import is_paused
 from vaulttools.proposals.queue import load_queue
 from vaulttools.reports.markup import counted
 from vaulttools.stages import upkeep
@@ -98,7 +98,7 @@ def make_brief(snapshot: Snapshot) -> Brief:
         notes=len(vault.subjects),
         last_cycle=day_of(cycles[-1].time) if cycles else None,
         overdue=not cycles or snapshot.now - cycles[-1].time > OVERDUE,
-        paused=(vault.root / PAUSED).exists(),
+        paused=is_paused(vault.root),
         lint_errors=None if errors is None else int(errors),
         proposals=dict(Counter(proposal.kind for proposal in queue.waiting(snapshot))),
         attention=dict(Counter(item.section for items in queue.attention.values() for item in items)),

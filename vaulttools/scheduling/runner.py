@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from vaulttools.errors import VaultError
+from vaulttools.pause import PAUSED_NOTICE, is_paused
 from vaulttools.scheduling.logbook import Ending, Logbook, Run
 from vaulttools.scheduling.manifest import Job, Step
-from vaulttools.scheduling.pause import PAUSED_NOTICE, is_paused
 
 _POLL_SECONDS, _GRACE_SECONDS = 1, 5
 _MAX_OUTPUT_BYTES = 20_000

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from vaulttools.pause import is_paused
 from vaulttools.scheduling.install import entry_for, find_installed
 from vaulttools.scheduling.logbook import Logbook, Run
 from vaulttools.scheduling.manifest import Job, load_jobs
-from vaulttools.scheduling.pause import is_paused
 from vaulttools.scheduling.runner import due_time
 from vaulttools.scheduling.schedulers.base import Obstacle
 from vaulttools.vault.dates import DAY

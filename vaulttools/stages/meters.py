@@ -5,6 +5,7 @@ from typing import NamedTuple
 from vaulttools.index.snapshot import Snapshot
 from vaulttools.journal import Cycle
 from vaulttools.stages import StageResult
+from vaulttools.stages.inbox import inbox_notes
 from vaulttools.vault import roles
 from vaulttools.vault.dates import DAY, day_of
 
@@ -55,7 +56,7 @@ def run(snapshot: Snapshot) -> StageResult:
     for source, target, kind in vault.edges():
         if source in notes and target in notes and kind != "supersedes":
             (generated if snapshot.is_generated(source, target, kind) else own).add((source, target))
-    waiting = [path for path, note in notes.items() if vault.in_inbox(path) and not roles.is_retired(note)]
+    waiting = [note.path for note in inbox_notes(vault)]
 
     def connected(pairs: set[tuple[str, str]]) -> float:
         return round(len(in_view & {path for pair in pairs for path in pair}) / max(len(in_view), 1), 4)

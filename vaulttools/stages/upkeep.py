@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import NamedTuple
 
 from vaulttools.errors import VaultError
@@ -85,8 +85,7 @@ def written(vault: Vault, note: Note) -> tuple[float, float]:
     if ":" in stamp:
         with suppress(ValueError, OSError):
             return datetime.fromisoformat(stamp).timestamp(), modified
-    noon = datetime.fromtimestamp(day, UTC).replace(hour=12, tzinfo=None).timestamp()
-    return modified if day_of(modified) == day_of(noon) else noon, modified
+    return modified if day_of(modified) == day_of(day) else day + DAY / 2, modified
 
 
 def records(snapshot: Snapshot) -> dict[str, Record]:

@@ -1,7 +1,7 @@
 """Dates as people write them in properties and names."""
 
 import re
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any
 
 DAY = 86400
@@ -16,7 +16,7 @@ _IN_WORDS = re.compile(
 
 
 def readings(value: Any) -> list[float]:
-    """The days that a value may name, as times: none, one, or two for the likes of 01/02/2024."""
+    """The days that a value may name, as local midnights: none, one, or two for the likes of 01/02/2024."""
     text = str(value)[:80] if isinstance(value, str | int) else ""
     days: set[tuple[int, int, int]] = set()
     if found := _YEAR_FIRST.search(text):
@@ -36,8 +36,8 @@ def parse_date(value: Any) -> float | None:
 
 def _time_of(year: int, month: int, day: int) -> float | None:
     try:
-        return datetime(year, month, day, tzinfo=UTC).timestamp()
-    except ValueError:
+        return datetime(year, month, day).timestamp()
+    except (ValueError, OSError):  # Windows has no local times before 1970.
         return None
 
 

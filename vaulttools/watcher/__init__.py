@@ -8,6 +8,7 @@ from pathlib import Path
 
 from vaulttools.disk import locked
 from vaulttools.errors import VaultError, describe
+from vaulttools.pause import PAUSED_NOTICE
 from vaulttools.watcher.arrivals import SETTLE_SECONDS
 from vaulttools.watcher.events import Agenda
 from vaulttools.watcher.jobs import DROP, NOTES, Watcher, watching
@@ -22,7 +23,6 @@ RETRY_SECONDS = 30
 ONCE_PATIENCE = 10  # Seconds that --once waits for a file that is still landing.
 START_PATIENCE = 5  # Seconds that a watcher waits for another, which may be a --once, to end.
 
-_PAUSED = "Unattended work is paused; `memory resume` starts it again."
 _BUSY = "A watcher is already running on {}"
 
 
@@ -38,7 +38,7 @@ def watch_once(root: Path, drop: Path | None = None) -> Round:
             return Round(notices=[f"{error}."])
         watcher = stack.enter_context(watching(root, drop))
         if watcher.is_paused:
-            return Round(notices=[_PAUSED])
+            return Round(notices=[PAUSED_NOTICE])
         with _noting_failure(done):
             watcher.run(DROP, done)
             deadline = time.monotonic() + ONCE_PATIENCE
@@ -103,4 +103,6 @@ def _rest(watcher: Watcher, job: str, *, is_polling: bool) -> float:
 
 def _status(watcher: Watcher) -> str:
     drop = f"the drop folder {watcher.drop.folder}" if watcher.drop else "no drop folder"
-    return _PAUSED if watcher.is_paused else f"Watching {watcher.root}, with the inbox {watcher.inbox} and {drop}."
+    return (
+        PAUSED_NOTICE if watcher.is_paused else f"Watching {watcher.root}, with the inbox {watcher.inbox} and {drop}."
+    )

@@ -8,7 +8,7 @@ from pathlib import Path
 from vaulttools.capture.inbox import inbox_of
 from vaulttools.config import CONFIG_FILE, load_config
 from vaulttools.disk import locked, sweep_scratch_files
-from vaulttools.proposals.guards import PAUSED
+from vaulttools.pause import PAUSED, is_paused
 from vaulttools.vault.files import is_report
 from vaulttools.watcher.arrivals import is_temporary
 from vaulttools.watcher.drop import DropFolder, attachments_of, find_drop_folder
@@ -36,7 +36,7 @@ class Watcher:
 
     @property
     def is_paused(self) -> bool:
-        return (self.root / PAUSED).exists()
+        return is_paused(self.root)
 
     @property
     def is_waiting_for_files(self) -> bool:

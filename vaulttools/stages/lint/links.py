@@ -49,8 +49,8 @@ def wanted_note(context: Context) -> Iterator[Fault]:
 def dead_anchor(context: Context) -> Iterator[Fault]:
     """A link opens its note, but the heading or block that it names is not there.
 
-    A repair is proposed where one heading differs only in punctuation (`#web-style-slugs`), where one has grown
-    longer, or where the section has become a note of its own that the old note links to.
+    A repair is proposed where one heading differs only in punctuation (`#web-style-slugs`), or has grown longer.
+    If the section seems to have become a note of its own, the finding names it.
     """
     vault = context.vault
     for path, link, found in context.suspect_links:
@@ -64,9 +64,6 @@ def dead_anchor(context: Context) -> Iterator[Fault]:
                 repair = _repair("anchor", f"the heading “{heading}”", message, 0.8, step)
             elif (note := _split_off(vault, found.path, found.anchor)) and note != path:
                 message += f", but links to the note {note}"
-                repair = _repair(
-                    "anchor", title_of(note), message, 0.75, Retarget(path, link.target, note, found.path, "")
-                )
             yield Fault(path, link.line, message, repair)
 
 
@@ -74,15 +71,15 @@ def ambiguous_link(context: Context) -> Iterator[Fault]:
     """A link may not open the file that was meant.
 
     Either several files match equally well, and which one opens depends on the machine; or Obsidian, which ignores
-    case, prefers another file to the one that is spelled just like the link. The repair for that is unsafe.
+    case, prefers another file to the one that is spelled just like the link. No repair is proposed, since a link
+    that works keeps its meaning unless you change it.
     """
     for path, link, found in context.suspect_links:
         if found.rivals and (rivals := [rival for rival in found.rivals if rival not in context.vault.private]):
             yield Fault(path, link.line, f"“{link.target}” may open {found.path} or {rivals[0]}")
         elif found.miscased and (meant := _spelled_like(context.vault, link)) and meant != path:
             message = f"“{link.target}” opens {found.path}, though it is spelled like {meant}"
-            step = Retarget(path, link.target, meant, found.path)
-            yield Fault(path, link.line, message, _repair("repair", meant, message, 0.7, step))
+            yield Fault(path, link.line, message)
 
 
 def miscased_link(context: Context) -> Iterator[Fault]:

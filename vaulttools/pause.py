@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
-from vaulttools.disk import inside, local, write_atomically
-from vaulttools.proposals.guards import PAUSED
+from vaulttools.disk import LOCAL, inside, local, write_atomically
 
+PAUSED = f"{LOCAL}/paused"
 PAUSED_NOTICE = "Unattended work is paused; `memory resume` starts it again."
 
 
