@@ -3,6 +3,7 @@
 import random
 import shutil
 import time
+from functools import partial
 
 import pytest
 
@@ -10,6 +11,7 @@ from vaulttools.disk import cache_folder
 from vaulttools.errors import VaultError
 from vaulttools.index.model import model_folder
 from vaulttools.index.notes import open_vault
+from vaulttools.index.sketches import Sketches
 from vaulttools.index.vector_store import VectorStore, with_vectors
 from vaulttools.index.vectors import coverage, embed_vault, similar_pairs
 from vaulttools.recall import Searcher
@@ -38,13 +40,20 @@ def test_a_note_is_found_by_meaning_with_no_word_in_common(vault, search, paths)
     answer = search(vault, "automobile repair")
 
     assert [result.path for result in answer.results] == ["One.md"]
-    assert answer.notices == []
+    assert list(answer.results[0].why.evidence) == ["meaning"]
     assert paths(vault, "noisy dog") == ["Three.md"]
     assert Searcher(vault.root, embed=False).search("noisy dog", time.time()).results == []
 
 
 def test_the_nearest_note_is_not_returned_if_it_is_unrelated(vault, paths):
     assert paths(vault, "medieval monetary policy") == []
+
+
+def test_a_query_that_names_a_note_shows_the_passage_with_the_answer(vault, search):
+    vault.write({"Kiln.md": "# Care\n\nVacuum the floor.\n\n# Repairs\n\nReplaced the thermocouple.\n"})
+
+    assert search(vault, "what did I replace in the kiln").results[0].heading == "Repairs"
+    assert search(vault, "kiln").results[0].heading == "Care"
 
 
 def test_filters_hold_for_meaning_too(vault, paths):
@@ -70,6 +79,15 @@ def test_a_half_embedded_vault_says_so_and_finds_the_rest_by_words(vault, search
 
     assert answer.results[0].path == "New.md"
     assert "Only 4 of 125 passages" in answer.notices[0]
+
+
+def test_the_shortlist_of_a_stored_vector_starts_with_itself(vault):
+    store_of = partial(with_vectors, open_vault(vault.root))
+    sketches = store_of(VectorStore.sketches)
+
+    for key, vector in store_of(lambda store: store.get(sketches)).items():
+        assert Sketches(sketches).near(vector, 1) == [key]
+        assert key not in Sketches(sketches).near(vector, 4, among=list(sketches.keys() - {key}))
 
 
 def test_the_english_model_is_not_asked_about_japanese(vault, search):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Set
 from datetime import date
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import apsw
@@ -95,6 +96,7 @@ class TextIndex:
             return dict(self.rows("select id, path from note"))
         return dict(self.rows("select id, path from note where id in (select value from json_each(?))", as_json(notes)))
 
+    @cached_property
     def size(self) -> int:
         """In passages."""
         return int(self.rows("select count(*) from passage")[0][0])

@@ -32,7 +32,7 @@ class WordSearch:
     def __init__(self, index: TextIndex, level: Level) -> None:
         self._index, self._level = index, level
         self._table = f"{level}_words"
-        ((self._total,),) = index.rows(f"select count(*) from {'card' if level == 'note' else level}")
+        self._total = index.size if level == "passage" else index.rows("select count(*) from card")[0][0]
 
     def term(self, word: str) -> Term:
         """A word or phrase from `vault.words`. One that is nowhere is taken as the start of a word."""

@@ -67,12 +67,8 @@ class VectorStore:
                 for table in ("vector", "sketch"):
                     self._rows(f"delete from {table} where {_AMONG}", as_json(keys))
 
-    def near(self, vector: bytes, count: int, among: Iterable[int] | None = None) -> list[int]:
-        """The keys whose sketches are most like this vector's. Ask for several times as many as are needed."""
-        ((bits,),) = self._rows("select vec_quantize_binary(vec_int8(?))", vector)
-        where, values = ("", []) if among is None else (f"where {_AMONG}", [as_json(among)])
-        query = f"select key from sketch {where} order by vec_distance_hamming(vec_bit(bits), vec_bit(?)), key limit ?"
-        return [key for (key,) in self._rows(query, *values, bits, count)]
+    def sketches(self) -> dict[int, bytes]:
+        return dict(self._rows("select key, bits from sketch order by key"))
 
     def cosines(self, vector: bytes, keys: Iterable[int]) -> dict[int, float]:
         query = f"select key, 1 - vec_distance_cosine(vec_int8(data), vec_int8(?)) from vector where {_AMONG}"

@@ -19,8 +19,9 @@ _NOTES = 30
 _ALWAYS_LOAD_SHARE = 0.75  # Of the budget. They get the rest too if the query does not need it.
 _GOOD_ENOUGH = 0.6  # Of the evidence in a note's best passage, for another of its passages to be packed.
 _NEXT = 0.8  # A passage is short, and often only leads up to the answer, so the next one is worth having.
-_LONGEST_TOKEN = 8
-_PIECE = re.compile(r"[A-Z]?[a-z]{1,5}|[A-Z]{1,2}|[0-9]{1,2}|\s{2,8}|[^ ]")
+_LONGEST_TOKEN = 8  # In characters, as `count_tokens` cuts text.
+_PADDING = re.compile(r" {2,}(?=\|)|(?<=\|) {2,}")  # It lines up the columns of a table, and costs tokens.
+_PIECE = re.compile(r"[A-Z]?[a-z]{1,5}|[A-Z]{1,2}|[0-9]{1,2}|\s\s|[^ ]")
 
 
 class Source(Struct):
@@ -96,7 +97,7 @@ def _pack(budget: int, found: Found) -> Context:
     seen = set()
     for _, path, id, passage in sorted(_offers(found), key=lambda offer: -offer[0]):
         repeats = path in always or (passage.text and passage.text in seen)
-        if not repeats and packing.add(path, id, passage, budget):
+        if not repeats and packing.add(path, id, passage._replace(text=_PADDING.sub(" ", passage.text)), budget):
             seen.add(passage.text)
     left_out = [path for path in waiting if not packing.add(path, *always[path], budget)]
 

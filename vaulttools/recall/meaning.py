@@ -7,6 +7,7 @@ import numpy as np
 
 from vaulttools.errors import VaultError
 from vaulttools.index.model import DEFAULT, Model, as_bytes
+from vaulttools.index.sketches import Sketches
 from vaulttools.index.text import Scope, TextIndex, as_json
 from vaulttools.index.vector_store import VectorStore, with_vectors
 from vaulttools.index.vectors import check_model, embed_texts, texts_to_embed
@@ -26,7 +27,7 @@ class Meaning:
 
     def __init__(self, vault: Vault, index: TextIndex) -> None:
         """Raises VaultError if they cannot be used."""
-        stored = with_vectors(vault, VectorStore.keys)
+        stored = with_vectors(vault, VectorStore.sketches)
         if not stored:
             raise VaultError("No note is embedded yet; `memory index --embed` adds search by meaning")
         self._vault, self._model = vault, check_model(vault, download=False)
@@ -38,6 +39,8 @@ class Meaning:
             self.notices.append(f"{done}; the rest are searched by words. `memory index --embed` finishes them.")
         elif missing:
             embed_texts(vault, self._model, texts_to_embed(index, missing))
+            stored = with_vectors(vault, VectorStore.sketches)
+        self._sketches = Sketches(stored)
 
     def understands(self, query: Query) -> bool:
         """The default model knows English, and to it all text in another script looks alike."""
@@ -55,9 +58,8 @@ class Meaning:
     def nearest(self, index: TextIndex, vector: bytes, count: int, scope: Scope) -> dict[int, float]:
         """The closest passages of these notes, with their closeness."""
         keys = None if scope.all_but else index.keys_in(scope.notes)
-        cosines = with_vectors(
-            self._vault, lambda store: store.cosines(vector, store.near(vector, max(_SKETCHES, 3 * count), keys))
-        )
+        shortlist = self._sketches.near(vector, max(_SKETCHES, 3 * count), keys)
+        cosines = with_vectors(self._vault, lambda store: store.cosines(vector, shortlist))
         found: dict[int, float] = {}
         for key in sorted(cosines, key=lambda key: -cosines[key])[:count]:
             found |= dict.fromkeys(index.bearers(key, scope, _PLACES), self._closeness(cosines[key]))

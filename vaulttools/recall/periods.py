@@ -47,8 +47,8 @@ def named_periods(text: str, today: date) -> list[Period]:
     ]
     if found := [_month(year, month) for year, month in months if 1 <= month <= 12]:
         return found
-    years = list(map(int, _YEAR_ALONE.findall(text)))
-    if names := _MONTH_ALONE.findall(text):
+    years = sorted(set(map(int, _YEAR_ALONE.findall(text))))
+    if names := sorted(set(_MONTH_ALONE.findall(text))):
         return [_month(year, _MONTH_NUMBERS[name]) for name in names for year in years or range(1990, today.year + 1)]
     if years:
         return [_year(year) for year in years]

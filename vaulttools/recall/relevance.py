@@ -83,7 +83,8 @@ def find_matches(index: TextIndex, query: Query, meaning: "Meaning | None", scop
         has = note_hits.get(note, {})
         share = (_share(has, terms) + _share(passage_hits.get(best, {}), passage_terms)) / 2
         found = [word for word in query.terms if any(term.word == word for term in has)]
-        matches.append(Match(card, ranked[note], _weigh(evidence), found, share))
+        passages = _beyond_the_title(card, ranked[note], passage_hits, passage_terms) if has else ranked[note]
+        matches.append(Match(card, passages, _weigh(evidence), found, share))
     return matches
 
 
@@ -110,9 +111,29 @@ def _share(has: Collection[Term], terms: list[Term]) -> float:
     return sum(term.rarity for term in has) / sum(term.rarity for term in terms) if has else 0
 
 
+def _beyond_the_title(
+    note: Note, passages: list[tuple[float, int]], hits: dict[int, dict[Term, float]], terms: list[Term]
+) -> list[tuple[float, int]]:
+    """The first passage bears the title. A query that names the note and asks more wants the passage with the rest."""
+    title = _singular(words(note.title))
+    rest = [term for term in terms if term.word.removesuffix("s") not in title]
+    if len(rest) in (0, len(terms)):
+        return passages
+    rescored = []
+    for score, passage in passages:
+        has = [term for term in hits.get(passage, ()) if term in rest]
+        is_first = passage == first_passage(note_of(passage))
+        rescored.append((score / (2 if is_first else 1) + _share(has, rest) / 2, passage))
+    return sorted(rescored, key=lambda pair: -pair[0])
+
+
+def _singular(many: list[str]) -> set[str]:
+    return {word.removesuffix("s") for word in many}
+
+
 def _title_match(note: Note, query: Query) -> float:
-    asked = {word.removesuffix("s") for word in query.terms}
-    names = ({word.removesuffix("s") for word in telling(words(name))} for name in (note.title, *note.aliases[:20]))
+    asked = _singular(query.terms)
+    names = (_singular(telling(words(name))) for name in (note.title, *note.aliases[:20]))
     return max((len(asked & name) / len(asked | name) for name in names if name), default=0) ** 2
 
 

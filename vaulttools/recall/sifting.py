@@ -16,8 +16,8 @@ def sift(matches: list[Match], query: Query, index: TextIndex, *, by_meaning: bo
     if not matches:
         return [], []
     # The more passages there are, the better the best of them matches by chance.
-    digits = math.log10(index.size())
-    chance = min(max(0.3 * (digits - 1), 0.45), 1) if by_meaning else min(max(0.15 * (digits - 2), 0), 0.3)
+    digits = math.log10(index.size)
+    chance = min(max(0.3 * (digits - 1), 0.35), 1) if by_meaning else min(max(0.15 * (digits - 2), 0), 0.3)
     margin = max(map(_support, matches)) - chance
     if margin <= 0 and not any(match.share >= _HALF_THE_WORDS for match in matches):
         return [], []
