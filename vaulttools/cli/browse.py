@@ -1,6 +1,5 @@
 """`open`, `report` and `graph`."""
 
-import re
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
@@ -12,16 +11,12 @@ import msgspec
 from vaulttools.cli.common import Call, command, say
 from vaulttools.disk import write_atomically
 from vaulttools.errors import VaultError
+from vaulttools.reports.folder import DASHBOARD, DIGEST, REVIEW_MAP, TOPIC_MAP, publish, report_path
 
 if TYPE_CHECKING:
     from vaulttools.index.topics import Topics
 
-_REPORTS = {
-    "digest": "Dream digest.md",
-    "review": "Dream review.md",
-    "dashboard": "Dream dashboard.md",
-    "topics": "Dream topics.canvas",
-}
+_REPORTS = {"digest": DIGEST, "review": REVIEW_MAP, "dashboard": DASHBOARD, "topics": TOPIC_MAP}
 _FILE = click.Path(dir_okay=False, allow_dash=True, path_type=Path)
 
 
@@ -44,14 +39,10 @@ def open_command(call: Call, note: str | None, only_print: bool) -> None:
 
 
 def _file_to_open(call: Call, note: str | None) -> str:
-    from vaulttools.config import Config
-    from vaulttools.reports.folder import report_path
-    from vaulttools.vault.files import list_files
-    from vaulttools.vault.obsidian import Obsidian
-    from vaulttools.vault.vault import Vault
+    from vaulttools.index.notes import look_at
 
     if note:
-        files = Vault(call.root, list_files(call.root), {}, Obsidian(), Config())
+        files = look_at(call.root)
         if note not in _REPORTS or files.resolver.named(f"{note}.md"):
             return files.find(call.relative(note))
     path = report_path(call.root, _REPORTS[note or "digest"])
@@ -66,7 +57,7 @@ def _file_to_open(call: Call, note: str | None) -> str:
 def report_command(call: Call, html: bool, output: Path | None) -> None:
     """Print the last cycle's digest, or write its reports as one web page."""
     from vaulttools.reports import page
-    from vaulttools.reports.folder import publish
+    from vaulttools.reports.markup import for_terminal
 
     if output:
         _deliver(call, page.html_page(call.root), output)
@@ -75,8 +66,7 @@ def report_command(call: Call, html: bool, output: Path | None) -> None:
         call.reply({"path": path}, [f"Wrote {call.root / path}"])
     else:
         digest = page.digest_text(call.root)
-        without_links = re.sub(r"(?<!\\)\[((?:\\.|[^\\\]])*)\]\(obsidian://[^)\s]*\)", r"\1", digest)
-        call.reply({"digest": digest}, [re.sub(r"\\(.)|\*\*", r"\1", without_links).strip()])
+        call.reply({"digest": digest}, [for_terminal(digest)])
 
 
 @command("graph", 'memory graph "Ash glaze" Kiln')

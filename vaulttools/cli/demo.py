@@ -1,6 +1,5 @@
 """`demo`."""
 
-import re
 import shlex
 import shutil
 import sys
@@ -24,7 +23,8 @@ def demo_command(folder: Path | None, vault: Path | None, as_json: bool) -> None
 
     from vaulttools.demo import make_demo
     from vaulttools.dream import dream
-    from vaulttools.reports.folder import FOOTER
+    from vaulttools.reports.folder import DIGEST, FOOTER, read_report
+    from vaulttools.reports.markup import for_terminal
 
     root = folder or vault or Path(tempfile.mkdtemp(prefix="vaulttools-")).resolve() / "Studio"
     call = Call(root, as_json, time.time())
@@ -32,12 +32,6 @@ def demo_command(folder: Path | None, vault: Path | None, as_json: bool) -> None
     with progress_bar(call) as progress:
         night = dream(root, call.now, embed=False, progress=progress)
     data = {"vault": str(root), "digest": night.digest, "proposals": [each.summary() for each in night.proposals]}
-    if not as_json:
-        from rich.console import Console
-        from rich.markdown import Markdown
-
-        digest = (root / night.digest).read_text(encoding="utf-8").removesuffix(FOOTER)
-        Console().print(Markdown(re.sub(r"\[([^\[\]]*)\]\(obsidian://\S+\)", r"\1", digest)))
     place, memory = shlex.quote(str(root)), "memory" if shutil.which("memory") else shlex.quote(sys.argv[0])
     steps = [
         (f"{memory} review --vault {place}", "step through the proposals"),
@@ -47,6 +41,7 @@ def demo_command(folder: Path | None, vault: Path | None, as_json: bool) -> None
     call.reply(
         data,
         [
+            for_terminal(read_report(root, DIGEST).removesuffix(FOOTER)),
             f"\nThe demo vault is {root}. No note in it has changed. To review:\n",
             *(f"  {step}   # {why}" for step, why in steps),
             "\nOr open the folder in Obsidian and tick the boxes in _meta/dream/Dream review.",

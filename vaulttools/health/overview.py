@@ -9,8 +9,7 @@ from vaulttools.index.snapshot import take_snapshot
 from vaulttools.journal import Cycle
 from vaulttools.pause import is_paused
 from vaulttools.proposals.queue import load_queue
-from vaulttools.reports import digest
-from vaulttools.reports.folder import report_path
+from vaulttools.reports.folder import DIGEST, report_path
 from vaulttools.reports.review_map import read_ticks
 from vaulttools.scheduling.status import JobStatus, job_statuses
 from vaulttools.stages.inbox import inbox_notes
@@ -47,7 +46,7 @@ def overview(root: Path, now: float) -> Overview:
     snapshot = take_snapshot(root, now, for_reports=False)
     vault = snapshot.vault
     cycles = [cycle for cycle in snapshot.journal.of(Cycle) if not cycle.backfilled]
-    digest_path = report_path(root, digest.NAME)
+    digest_path = report_path(root, DIGEST)
     written = digest_path if (root / digest_path).exists() else None
     proposals, ticks = load_queue(root).waiting(snapshot), read_ticks(root)
     return Overview(

@@ -13,6 +13,7 @@ from vaulttools.index.lineage import Lineage
 from vaulttools.index.notes import open_vault
 from vaulttools.index.per_file import per_file
 from vaulttools.journal import Decision, Journal, note_key, read_journal
+from vaulttools.vault.roles import is_map
 from vaulttools.vault.vault import Vault
 
 T = TypeVar("T")
@@ -79,7 +80,7 @@ class Snapshot:
     def is_generated(self, source: str, target: str, kind: str) -> bool:
         """Whether a link was generated: on a `**Related:**` line, in a map of content, or by an accepted proposal."""
         verdict = self.link_verdicts.get(frozenset((source, target))) if self.link_verdicts else None
-        is_in_map = source in self.vault.notes and "map_of_content" in self.vault.notes[source].properties
+        is_in_map = source in self.vault.notes and is_map(self.vault.notes[source])
         return kind == "related" or is_in_map or (verdict is not None and verdict.verdict == "accepted")
 
     def shared(self, build: Callable[["Snapshot"], T]) -> T:

@@ -4,7 +4,6 @@ from typing import Any, Literal, NamedTuple
 
 import msgspec
 
-TOPIC_MAP = "Dream topics.canvas"
 OWN = "dream-"  # Starts the id of all that the toolkit draws. Anything else is the owner's.
 LEGEND = f"{OWN}legend"
 

@@ -11,12 +11,11 @@ from typing import NamedTuple
 
 from vaulttools.journal import Cycle, Journal
 from vaulttools.reports.charts import chart, chart_grid
-from vaulttools.reports.folder import FOOTER, publish
+from vaulttools.reports.folder import DASHBOARD, FOOTER, publish
 from vaulttools.reports.markup import counted, link, text
 from vaulttools.reports.trends import Answers, Reading, answers_by_week, monday_of, readings
 from vaulttools.stages.meters import METERS
 
-NAME = "Dream dashboard.md"
 _ALWAYS_DRAWN = ("in_view", "connected", "own_links", "orphans", "broken_links", "quality")
 _WEEKLY = ("in_view", "own_links", "orphans", "broken_links")
 _WEEKS = 8
@@ -30,7 +29,7 @@ class Dashboard(NamedTuple):
 
 def write_dashboard(root: Path, dashboard: Dashboard, views: dict[str, str]) -> str:
     links = " · ".join(link(root, path, words) for words, path in views.items())
-    return publish(root, NAME, "\n".join([*dashboard, f"## Views\n\n{links}\n"]) + FOOTER)
+    return publish(root, DASHBOARD, "\n".join([*dashboard, f"## Views\n\n{links}\n"]) + FOOTER)
 
 
 def make_dashboard(journal: Journal, unrecorded: Sequence[Cycle] = ()) -> Dashboard:

@@ -8,13 +8,12 @@ from msgspec import Struct
 from vaulttools.proposals.branch import Branch
 from vaulttools.proposals.proposal import Proposal
 from vaulttools.proposals.queue import Attention
-from vaulttools.reports.folder import FOOTER, publish
+from vaulttools.reports.folder import DIGEST, FOOTER, publish
 from vaulttools.reports.markup import counted, link, text
 from vaulttools.reports.review_map import STAGE_HEADINGS
 from vaulttools.stages import Finding
 from vaulttools.stages.meters import METERS
 
-NAME = "Dream digest.md"
 _ALWAYS_SHOWN = ("in_view", "connected", "orphans", "broken_links", "quality")
 _EXAMPLES = 3
 
@@ -57,7 +56,7 @@ def write_digest(root: Path, night: Night) -> str:
     if night.notices:
         parts.append("".join(f"- {text(notice)}\n" for notice in night.notices))
     parts.append(" · ".join(link(root, path, words) for words, path in night.reports.items()) + "\n")
-    return publish(root, NAME, "\n".join(parts) + FOOTER)
+    return publish(root, DIGEST, "\n".join(parts) + FOOTER)
 
 
 def _damage(root: Path, night: Night) -> list[str]:

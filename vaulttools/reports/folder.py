@@ -5,6 +5,9 @@ from pathlib import Path, PurePosixPath
 
 from vaulttools.disk import REPORTS, inside, write_atomically
 
+DIGEST, REVIEW_MAP = "Dream digest.md", "Dream review.md"
+DASHBOARD, TOPIC_MAP = "Dream dashboard.md", "Dream topics.canvas"
+
 MARK = "Written by vaulttools"  # Every report holds these words. A file without them is the owner's.
 FOOTER = f"\n<!-- {MARK}, and replaced by each cycle. -->\n"
 

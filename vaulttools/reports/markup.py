@@ -31,5 +31,11 @@ def quoted_diff(lines: list[str]) -> str:
     return "".join(f"> {line}\n" for line in (f"{fence}diff", *lines, fence))
 
 
+def for_terminal(report: str) -> str:
+    """A report without its link addresses, emphasis and escapes."""
+    without_links = re.sub(r"(?<!\\)\[((?:\\.|[^\\\]])*)\]\(obsidian://[^)\s]*\)", r"\1", report)
+    return re.sub(r"\\(.)|\*\*", r"\1", without_links).strip()
+
+
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

@@ -11,20 +11,20 @@ from markdown_it import MarkdownIt
 
 from vaulttools.errors import VaultError
 from vaulttools.journal import read_journal
-from vaulttools.reports import dashboard, digest, review_map
-from vaulttools.reports.canvas import LEGEND, TOPIC_MAP, read_canvas
+from vaulttools.reports import dashboard
+from vaulttools.reports.canvas import LEGEND, read_canvas
 from vaulttools.reports.canvas_svg import canvas_svg
-from vaulttools.reports.folder import FOOTER, MARK, read_report, report_path
+from vaulttools.reports.folder import DASHBOARD, DIGEST, FOOTER, MARK, REVIEW_MAP, TOPIC_MAP, read_report, report_path
 from vaulttools.reports.markup import obsidian_url
 
 NAME = "Dream report.html"
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
-_REPORTS = {"Digest": digest.NAME, "Dashboard": dashboard.NAME, "Topic map": TOPIC_MAP, "Review map": review_map.NAME}
+_REPORTS = {"Digest": DIGEST, "Dashboard": DASHBOARD, "Topic map": TOPIC_MAP, "Review map": REVIEW_MAP}
 _DIFF_LINES = {"+": ' class="added"', "-": ' class="removed"'}
 
 
 def digest_text(root: Path) -> str:
-    if words := read_report(root, digest.NAME).removesuffix(FOOTER):
+    if words := read_report(root, DIGEST).removesuffix(FOOTER):
         return words
     raise VaultError(f"No cycle has run on {root} yet; run `memory dream` first")
 
@@ -39,7 +39,7 @@ def html_page(root: Path) -> str:
         "Digest": _text(render(digest_text(root))),
         "Dashboard": _text(render(summary)) + f"<div>{charts}</div>" + _text(render(tables)),
         "Topic map": _text(render(legend)) + canvas_svg(cards, canvas.lines, render),
-        "Review map": _text(_as_cards(render(read_report(root, review_map.NAME).removesuffix(FOOTER)))),
+        "Review map": _text(_as_cards(render(read_report(root, REVIEW_MAP).removesuffix(FOOTER)))),
     }
     style = Path(__file__).with_name("page.css").read_text(encoding="utf-8")
     links = "".join(f'<a href="#{_anchor(name)}">{name}</a>' for name in sections)

@@ -11,10 +11,9 @@ from vaulttools.proposals.diff import changed_lines
 from vaulttools.proposals.draft import Change
 from vaulttools.proposals.proposal import Edit
 from vaulttools.proposals.queue import Attention
-from vaulttools.reports.folder import FOOTER, publish, read_report
+from vaulttools.reports.folder import FOOTER, REVIEW_MAP, publish, read_report
 from vaulttools.reports.markup import counted, link, quoted_diff, text
 
-NAME = "Dream review.md"
 STAGE_HEADINGS = {
     "lint": "Repairs",
     "dedup": "Merges",
@@ -35,7 +34,7 @@ class Ticks(NamedTuple):
 
 def read_ticks(root: Path) -> Ticks:
     """Only ids are read. What an id stands for comes from the queue."""
-    ticks = _TICK.findall(read_report(root, NAME))
+    ticks = _TICK.findall(read_report(root, REVIEW_MAP))
     return Ticks({id for box, id in ticks if box == "Accept"}, {id for box, id in ticks if box == "Never"})
 
 
@@ -56,7 +55,7 @@ def write_review_map(root: Path, edits: list[Edit], attention: list[Attention]) 
         if len(lines) > _MAX_ATTENTION:
             lines[_MAX_ATTENTION:] = [f"- …and {len(lines) - _MAX_ATTENTION:,} more"]
         parts.append(f"## {text(section)}\n\n" + "\n".join(lines) + "\n")
-    return publish(root, NAME, "\n".join(parts) + FOOTER)
+    return publish(root, REVIEW_MAP, "\n".join(parts) + FOOTER)
 
 
 def _entry(root: Path, edit: Edit, ticks: Ticks) -> str:

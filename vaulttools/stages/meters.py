@@ -58,8 +58,10 @@ def run(snapshot: Snapshot) -> StageResult:
             (generated if snapshot.is_generated(source, target, kind) else own).add((source, target))
     waiting = [note.path for note in inbox_notes(vault)]
 
+    written = {path for path in in_view if not roles.is_map(notes[path])}
+
     def connected(pairs: set[tuple[str, str]]) -> float:
-        return round(len(in_view & {path for pair in pairs for path in pair}) / max(len(in_view), 1), 4)
+        return round(len(written & {path for pair in pairs for path in pair}) / max(len(written), 1), 4)
 
     return StageResult(
         meters={

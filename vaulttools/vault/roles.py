@@ -7,6 +7,7 @@ from vaulttools.vault.dates import readings
 from vaulttools.vault.note import Note
 
 SHELF, ARCHIVE, INBOX, ALWAYS_LOAD = "_shelf", "_archive", "_inbox", "_always-load"
+MAP_PROPERTY = "map_of_content"
 MEMORY_STATUSES = frozenset({"inbox", "unfiled", "active", "superseded", "expired", "quarantined"})
 
 _INBOX_NAME = re.compile(r"(?i)[\W\d_]*inbox[\W_]*")
@@ -61,6 +62,11 @@ def is_memory(note: Note) -> bool:
     if any(note.get(key) is not None for key in _AGENT_PROPERTIES):
         return True
     return note.status in MEMORY_STATUSES and bool(note.get("kind")) and note.get("created") is not None
+
+
+def is_map(note: Note) -> bool:
+    """A map of content that the toolkit made."""
+    return note.properties.get(MAP_PROPERTY) is True
 
 
 def is_retired(note: Note) -> bool:

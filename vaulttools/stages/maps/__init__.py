@@ -13,18 +13,17 @@ from vaulttools.proposals.operations import Append, Create, LinksTo
 from vaulttools.proposals.proposal import Proposal
 from vaulttools.stages import StageResult
 from vaulttools.stages.maps.clusters import (
-    MAP_PROPERTY,
     MIN_COHESION,
     MIN_NOTES,
     Cluster,
     hubless_clusters,
-    is_map,
     parts_of,
 )
 from vaulttools.vault import roles
 from vaulttools.vault.compose import compose_note
 from vaulttools.vault.names import name_fault, safe_name
 from vaulttools.vault.note import title_of
+from vaulttools.vault.roles import MAP_PROPERTY, is_map
 from vaulttools.vault.spelling import new_link
 from vaulttools.vault.vault import Vault
 

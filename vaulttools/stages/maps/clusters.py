@@ -11,8 +11,8 @@ from vaulttools.index.louvain import Labels, louvain
 from vaulttools.index.note_graph import among, groups_of, note_graph
 from vaulttools.index.snapshot import Snapshot
 from vaulttools.vault.note import Note, folder_of, name_of
+from vaulttools.vault.roles import is_map
 
-MAP_PROPERTY = "map_of_content"
 MIN_NOTES, MAX_NOTES = 12, 200  # Fewer need no map, and a map of more is not read.
 MIN_COHESION = 0.6
 HUB_SHARE = 0.4  # A hub is linked with this share of its cluster, and with twice as many as the others are...
@@ -26,10 +26,6 @@ _INDEX_NAME = re.compile(r"(?i)\b(?:mocs?|index|maps? of|overview|contents)\b|^(
 class Cluster(NamedTuple):
     rows: Labels  # Of `note_graph`, the most central first.
     cohesion: float  # The share of its notes' ties that stay inside it.
-
-
-def is_map(note: Note) -> bool:
-    return note.get(MAP_PROPERTY) is True
 
 
 def hubless_clusters(snapshot: Snapshot) -> Iterator[Cluster]:
