@@ -31,8 +31,10 @@ class UnlinkedMention(Struct):
 
 def suggest(snapshot: Snapshot, path: str | None, top: int) -> list[Suggestion]:
     """The best `top` for one note or for each, however weak, less the pairs that are linked either way."""
+    if not _has_partners(snapshot, path):
+        return []
     ranker = Ranker(snapshot)
-    sources = np.array([_row_of(ranker, path)]) if path else np.arange(len(ranker.paths))
+    sources = np.array([ranker.rows[path]]) if path else np.arange(len(ranker.paths))
     paths, explainer = ranker.paths, Explainer(ranker)
     return [
         Suggestion(paths[source], paths[target], float(f"{score:.4g}"), explainer.reason(source, target))
@@ -42,8 +44,10 @@ def suggest(snapshot: Snapshot, path: str | None, top: int) -> list[Suggestion]:
 
 def unlinked_mentions(snapshot: Snapshot, path: str) -> list[UnlinkedMention]:
     """Where notes that do not link to this one have its title or an alias in their prose."""
+    if not _has_partners(snapshot, path):
+        return []
     ranker = Ranker(snapshot)
-    target, explainer = _row_of(ranker, path), Explainer(ranker)
+    target, explainer = ranker.rows[path], Explainer(ranker)
     senses, places = ranker.view.senses, ranker.evidence.phrases.places
     phrases = senses.phrase[(senses.target == target) & (senses.is_title | senses.is_alias)]
     names = [explainer.stems(phrase) for phrase in phrases.tolist()]
@@ -71,9 +75,10 @@ def _context(spot: Spot) -> str:
     return f"{before}{spot.words}{spot.after[:_CONTEXT]}{'…' * (len(spot.after) > _CONTEXT)}".strip()
 
 
-def _row_of(ranker: Ranker, path: str) -> int:
-    if path in ranker.rows:
-        return ranker.rows[path]
-    vault = ranker.snapshot.vault
-    cause = path in vault.notes and vault.why_protected(vault.notes[path])
-    raise VaultError(f"The linker leaves out {path}, since {cause or 'it is not a Markdown note'}")
+def _has_partners(snapshot: Snapshot, path: str | None) -> bool:
+    """Whether there is more than one note. It refuses a file that the linker does not read."""
+    vault = snapshot.vault
+    if path and path not in vault.subjects:
+        cause = path in vault.notes and vault.why_protected(vault.notes[path])
+        raise VaultError(f"The linker leaves out {path}, since {cause or 'it is not a Markdown note'}")
+    return len(vault.subjects) > 1

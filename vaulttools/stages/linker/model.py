@@ -61,7 +61,7 @@ def _fit(start: Model, kind: str, lessons: list[Lesson]) -> dict[str, float]:
 
 
 def _balance(model: Model, lessons: list[Lesson]) -> float:
-    """High where many unlinked mentions look just like the owner's links. Where few do, the rest are left on purpose."""
+    """High where many unlinked mentions look like the owner's links. Where few do, they are left on purpose."""
     links, unlinked = [], []
     for lesson in lessons:
         scores = model.chances("mention", lesson.table)

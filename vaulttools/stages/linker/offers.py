@@ -2,6 +2,7 @@
 
 from collections import Counter
 from functools import cached_property
+from heapq import heapify, heappop, heappush
 
 from vaulttools.proposals.guards import PATIENCE, REST
 from vaulttools.proposals.operations import AddLink, Operation
@@ -38,34 +39,39 @@ class Offers:
         self._related: Counter[str] = Counter()
 
     def take(self, leads: list[Lead], until: int) -> None:
-        """Go through the leads, best first, until there are this many proposals."""
-        for lead in leads:
-            if len(self.proposals) >= until:
-                break
-            self._consider(lead)
+        """Go through the leads, best first, until there are this many proposals.
 
-    def _consider(self, lead: Lead) -> None:
-        source, target = (self._vault.notes[self._ranker.paths[note]] for note in (lead.source, lead.target))
-        pair = frozenset((source.path, target.path))
-        if (
-            pair in self._pairs
-            or self._sources[source.path] >= _PER_SOURCE
-            or self._targets[target.path] >= _PER_TARGET
-        ):
-            return
+        Reading a note can only lower a lead's chance. Such a lead goes back into line with its proposal.
+        """
+        line: list[tuple[float, int, Proposal | None]] = [
+            (-_rounded(lead.chance), at, None) for at, lead in enumerate(leads)
+        ]
+        heapify(line)
+        while line and len(self.proposals) < until:
+            _, at, proposal = heappop(line)
+            source, target = (self._ranker.paths[note] for note in (leads[at].source, leads[at].target))
+            is_spent = self._sources[source] >= _PER_SOURCE or self._targets[target] >= _PER_TARGET
+            if is_spent or frozenset((source, target)) in self._pairs:
+                continue
+            if proposal:
+                self._keep(proposal)
+            elif proposal := self._propose(leads[at], self._vault.notes[source], self._vault.notes[target]):
+                heappush(line, (-proposal.confidence, at, proposal))
+
+    def _propose(self, lead: Lead, source: Note, target: Note) -> Proposal | None:
         if self._vault.why_protected(source) or not self._may_be_linked(source, target):
-            return
-        propose = self._mention if lead.kind == "mention" else self._related_line
-        if (
-            (proposal := propose(lead, source, target))
-            and proposal.id not in self._tired
-            and not self._are_twins(source, target)
-        ):
+            return None
+        proposal = (self._mention if lead.kind == "mention" else self._related_line)(lead, source, target)
+        return proposal if proposal and proposal.id not in self._tired and not self._are_twins(source, target) else None
+
+    def _keep(self, proposal: Proposal) -> None:
+        lines = [step.path for step in proposal.operations if proposal.kind == "related"]
+        if all(self._has_room(self._vault.notes[path]) for path in lines):
             self.proposals.append(proposal)
-            self._pairs.add(pair)
-            self._sources[source.path] += 1
-            self._targets[target.path] += 1
-            self._related.update(step.path for step in proposal.operations if lead.kind == "related")
+            self._pairs.add(frozenset(proposal.paths))
+            self._sources[proposal.paths[0]] += 1
+            self._targets[proposal.paths[1]] += 1
+            self._related.update(lines)
 
     def _may_be_linked(self, source: Note, target: Note) -> bool:
         for note in (source, target):
@@ -95,8 +101,9 @@ class Offers:
         if not mention:
             return None
         prose = self._explainer.prose(lead.source)
+        beyond_name = self._explainer.similarity_beyond_name(lead.source, lead.target)
         doubts = [
-            (doubt(spot, mention.sense, _names(target), lead.similarity), spot)
+            (doubt(spot, mention.sense, _names(target), lead.similarity, beyond_name), spot)
             for spot in mention.spots
             if prose.is_editable(spot)
         ]

@@ -16,6 +16,7 @@ from vaulttools.vault.note import title_of
 from vaulttools.vault.words import body_text, plain_text
 
 _MIN_STRENGTH = 0.03  # Weaker mentions are common words, and no reason for anything.
+_WAYS = {"to": "both link to", "from": "both are linked from", "either": "they are connected through"}
 
 
 class Mention(NamedTuple):
@@ -26,7 +27,10 @@ class Mention(NamedTuple):
 class Explainer:
     def __init__(self, ranker: Ranker) -> None:
         self._ranker, self._vault = ranker, ranker.snapshot.vault
-        self.prose = lru_cache(64)(lambda note: Prose(self._vault.read(ranker.paths[note])))
+        self._graphs = {"either": ranker.view.neighbours, "to": ranker.view.outgoing, "from": ranker.view.incoming}
+        self._linked = lru_cache(20_000)(lambda way, note: _row(self._graphs[way], note).keys())
+        self._vector = lru_cache(2000)(lambda note: _row(ranker.view.text.by_note, note))
+        self.prose = lru_cache(500)(lambda note: Prose(self._vault.read(ranker.paths[note])))
         self._spellings = lru_cache(4)(self._read_spellings)
 
     def stems(self, phrase: int) -> Stems:
@@ -35,13 +39,21 @@ class Explainer:
 
     def mention(self, source: int, target: int) -> Mention | None:
         """The strongest name of the target that stands in the source's prose."""
-        view = self._ranker.view
-        (place,) = find(view.mentions.pair, np.array([source * view.evidence.count + target]))
-        if place < 0 or not view.mentions.use.in_prose[place]:
+        senses, mentions = self._ranker.view.senses, self._ranker.view.mentions
+        pair = source * len(self._ranker.paths) + target
+        place = mentions.pair.searchsorted(pair)
+        if place == len(mentions.pair) or mentions.pair[place] != pair or not mentions.use.in_prose[place]:
             return None
-        sense = Senses(*(column[view.mentions.sense[place]] for column in view.senses))
-        spots = list(self.prose(source).find(self.stems(int(sense.phrase)))) if sense.strength >= _MIN_STRENGTH else []
+        if senses.strength[mentions.sense[place]] < _MIN_STRENGTH:
+            return None
+        sense = Senses(*(column[mentions.sense[place]] for column in senses))
+        spots = list(self.prose(source).find(self.stems(int(sense.phrase))))
         return Mention(sense, spots) if spots else None
+
+    def similarity_beyond_name(self, source: int, target: int) -> float:
+        ours, theirs = self._vector(source), self._vector(target)
+        shared = (ours.keys() & theirs.keys()) - _row(self._ranker.evidence.titles.by_note, target).keys()
+        return sum(ours[word] * theirs[word] for word in sorted(shared))
 
     def reason(self, source: int, target: int, spot: Spot | None = None) -> str:
         """The two best reasons. `spot` is the mention to cite, if one has been chosen."""
@@ -65,23 +77,16 @@ class Explainer:
             )
         return ""
 
-    def shared_neighbours(self, source: int, target: int) -> list[int]:
-        """The most telling first: those with the fewest links."""
-        graph = self._ranker.view.neighbours
-        shared = _row(graph, source).keys() & _row(graph, target).keys()
-        return sorted(shared, key=lambda note: (graph.indptr[note + 1] - graph.indptr[note], note))
-
     def _neighbours(self, source: int, target: int) -> str:
-        shared, view = self.shared_neighbours(source, target), self._ranker.view
-        for wording, graph in (("both link to", view.outgoing), ("both are linked from", view.incoming)):
-            both = _row(graph, source).keys() & _row(graph, target).keys()
-            if notes := [note for note in shared if note in both]:
-                return f"{wording} {_listed([self._title(note) for note in notes[:3]], len(notes))}"
-        return f"they are connected through {self._title(shared[0])}" if shared else ""
+        degrees = self._ranker.view.degrees
+        for way, wording in _WAYS.items():
+            if shared := self._linked(way, source) & self._linked(way, target):
+                most_telling = sorted(shared, key=lambda note: (degrees[note], note))[:3]
+                return f"{wording} {_listed(list(map(self._title, most_telling)), len(shared))}"
+        return ""
 
     def _words(self, source: int, target: int) -> str:
-        vectors = self._ranker.view.text.by_note
-        ours, theirs = _row(vectors, source), _row(vectors, target)
+        ours, theirs = self._vector(source), self._vector(target)
         shared = sorted(ours.keys() & theirs.keys(), key=lambda word: (-ours[word] * theirs[word], word))
         spellings = self._spellings(source) if shared else {}
         words = [f"“{spellings[word]}”" for word in shared[:10] if len(spellings.get(word, "")) > 1][:3]
@@ -105,7 +110,7 @@ class Explainer:
             return f"both are tagged {tags[0]}"
         if evidence.folders[source] == evidence.folders[target]:
             return "both are in the same folder"
-        links = len(_row(self._ranker.view.neighbours, target))
+        links = int(self._ranker.view.degrees[target])
         return f"{self._title(target)} is linked with {links:,} other note{'s' * (links != 1)}"
 
 

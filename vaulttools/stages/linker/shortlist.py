@@ -8,12 +8,13 @@ import numpy as np
 from vaulttools.stages.linker.arrays import Array, find, pick, places_in_groups
 from vaulttools.stages.linker.features import Table
 from vaulttools.stages.linker.ranking import Ranker
-from vaulttools.stages.linker.wording import may_be_offered
+from vaulttools.stages.linker.wording import SAME_TOPIC, may_be_offered
 
 MIN_CONFIDENCE = 0.25
 
 _SIMILAR = 0.25  # Below this cosine, a Related link needs a reason that the words do not give.
 _STANDS_OUT, _RIVAL = 1.3, 3  # Notes from one template are all alike, so a partner must be well ahead of the fourth.
+_ORPHAN_MENTION, _ORPHAN_RELATED = 0.3, 0.2
 _MIN_TOKENS = 25
 _WELL_LINKED = 10  # A note with this many neighbours has no need of a Related line.
 
@@ -53,9 +54,13 @@ def find_leads(ranker: Ranker, sources: Array, mentioning: Array) -> list[Lead]:
 def _leads(ranker: Ranker, table: Table, mentioning: Array) -> Iterator[Lead]:
     sources, targets = np.divmod(table.pairs, ranker.evidence.count)
     similarity = table.column("text") ** 2
-    in_place = ranker.model.chances("mention", table) * (find(mentioning, table.pairs) >= 0)
+    # The model learns from notes that have links, so it underrates the plain cases among those that have none.
+    is_orphan = ranker.view.degrees[sources] == 0
+    is_plain = is_orphan & (table.column("mentions: words") > 0.5) & (similarity >= SAME_TOPIC)
+    in_place = np.maximum(ranker.model.chances("mention", table), _ORPHAN_MENTION * is_plain)
+    in_place *= find(mentioning, table.pairs) >= 0
     # With no words to point at, both the model and the plain likeness of the notes must speak for a link.
-    related = np.sqrt(ranker.model.chances("related", table) * similarity)
+    related = np.sqrt(np.maximum(ranker.model.chances("related", table), _ORPHAN_RELATED * is_orphan) * similarity)
     related *= _suits_related_line(ranker, sources, targets, similarity)
     for kind, chances in (("mention", in_place), ("related", related)):
         for row in np.flatnonzero(chances >= MIN_CONFIDENCE).tolist():

@@ -17,7 +17,7 @@ from vaulttools.vault.words import words
 _MIN_SHARE, _MIN_CONTESTED_SHARE = 0.6, 0.85
 _USUALLY_LINKED = 0.2  # Of the notes that hold a word, the share that must link it to show that it is a term.
 _RARE, _RARE_SHARE = 4, 0.02  # A word that nobody has linked yet may be in this many notes, or this share of them.
-_SAME_TOPIC, _SAME_FIELD = 0.1, 0.05  # Similarity of the two notes' words.
+SAME_TOPIC, _SAME_FIELD = 0.1, 0.05  # Similarity of the two notes' words.
 
 _JOINED_BEFORE = re.compile(r"(?:[^\W_][-‐/_.+&'’]|[\\!\[=$])$")
 _JOINED_AFTER = re.compile(r"[-‐/_.&'’][^\W_]|[+#(\[\]=@]")
@@ -41,10 +41,10 @@ def may_be_offered(senses: Senses, notes: int) -> Array:
     return allowed
 
 
-def doubt(spot: Spot, sense: Senses, names: list[str], similarity: float) -> float:
+def doubt(spot: Spot, sense: Senses, names: list[str], similarity: float, beyond_name: float) -> float:
     """From 0, for words that plainly mean the note, to 1, for words that must not be linked.
 
-    `names` are the note's title and aliases.
+    `names` are the note's title and aliases. `beyond_name` is the part of the notes' similarity that other words give.
     """
     is_name = any(_is_form_of(spot.words, name) for name in names)
     if not is_name or not any(map(str.isalpha, spot.words)) or not _reads_well(spot):
@@ -53,8 +53,8 @@ def doubt(spot: Spot, sense: Senses, names: list[str], similarity: float) -> flo
     has_capitals = any(map(str.isupper, spot.words[opens:]))
     is_plain_word = sense.words < 2 and not has_capitals
     if is_plain_word:
-        needed = _SAME_FIELD if sense.links >= 2 else _SAME_TOPIC
-        if similarity < needed or sense.proper > 0.8 or _BEFORE_VERB.search(spot.before):
+        shown = similarity if sense.links >= 2 else beyond_name
+        if shown < _SAME_FIELD or sense.proper > 0.8 or _BEFORE_VERB.search(spot.before):
             return 1
     # "Related notes" may be a product, and "related notes" just some notes.
     if not has_capitals and sense.words >= 2 and sense.links >= 2 and not sense.small_links:
