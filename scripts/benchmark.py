@@ -1,11 +1,12 @@
 """Times whole commands on a copy of a vault, beside whichever peers are on PATH. The vault itself is not touched.
 
-python scripts/benchmark.py VAULT [--runs 5] [--every-command]
+python scripts/benchmark.py VAULT [--runs 5] [--every-command] [--mcp]
 
 The peers: pip install graphmark amagi-vaultgraph headless-vault-kit, and lychee.
 """
 
 import argparse
+import asyncio
 import json
 import os
 import shutil
@@ -111,14 +112,44 @@ def every_command(bench: Bench) -> None:
     row("watch", "--once")
 
 
+async def through_mcp(bench: Bench) -> None:
+    """One server, with every passage embedded, driven by the SDK's client. The queries are notes' titles."""
+    from mcp import Client, StdioServerParameters
+
+    bench.memory("index", "--embed")
+    note = bench.edited[0].relative_to(bench.vault).as_posix()
+    titles = [path.stem for path in sorted(bench.vault.rglob("*.md"))]
+    calls: dict[str, list[dict[str, object]]] = {
+        "recall": [{"query": f"what about {title}"} for title in titles[:: max(len(titles) // 50, 1)]],
+        "read": [{"path": note}] * 10,
+        "status": [{}] * 10,
+        "feedback": [{"path": note, "helped": True}] * 10,
+        "capture": [{"text": f"Thought number {number}"} for number in range(10)],
+    }
+    print("\n| MCP tool, warm server | Median |\n| --- | --- |")
+    arguments = ["-m", "vaulttools", "mcp", "--vault", str(bench.vault)]
+    async with Client(StdioServerParameters(command=sys.executable, args=arguments, env=bench.environment)) as client:
+        for tool, inputs in calls.items():
+            times = []
+            for given in inputs:
+                start = time.perf_counter()
+                if (await client.call_tool(tool, given)).is_error:
+                    sys.exit(f"The tool {tool} failed on {given}")
+                times.append(time.perf_counter() - start)
+            print(f"| `{tool}` | {median(times) * 1000:.0f} ms |", flush=True)
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("vault", type=Path)
     parser.add_argument("--runs", type=int, default=5, help="The median of this many is shown.")
     parser.add_argument("--every-command", action="store_true", help="Time the other commands too.")
+    parser.add_argument("--mcp", action="store_true", help="Embed the vault, and time the MCP tools too.")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         setup = Bench(arguments.vault, Path(temporary).resolve(), arguments.runs)
         against_peers(setup)
+        if arguments.mcp:
+            asyncio.run(through_mcp(setup))
         if arguments.every_command:
             every_command(setup)

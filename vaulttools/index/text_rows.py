@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import date
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -96,4 +96,4 @@ def _day_about(note: Note) -> str:
     """The date in the note's name, else in a property such as `created`, else in its folders."""
     values = [note.title, *(value for key, value in note.properties.items() if key.lower() in CREATED_KEYS)]
     times = filter(None, map(parse_date, [*values, "/".join(note.path.split("/")[-3:])]))
-    return next((datetime.fromtimestamp(time, UTC).date().isoformat() for time in times), "")
+    return next((date.fromtimestamp(time).isoformat() for time in times), "")

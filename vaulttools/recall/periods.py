@@ -1,7 +1,7 @@
 """The stretches of time that a query names."""
 
 import re
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, timedelta
 from typing import NamedTuple
 
 from vaulttools.vault.dates import readings
@@ -36,9 +36,7 @@ def named_periods(text: str, today: date) -> list[Period]:
     """The most exact time that the text names. It may be several, as with 01/02/2024 or a month with no year."""
     text = _DAY_OF.sub(r"\1", " ".join(text.lower().split()))
     if days := [
-        datetime.fromtimestamp(time, UTC).date()
-        for found in _DAY_AND_YEAR.findall(text)
-        for time in readings(found.replace(",", ", "))
+        date.fromtimestamp(time) for found in _DAY_AND_YEAR.findall(text) for time in readings(found.replace(",", ", "))
     ]:
         return [Period(day, day) for day in days]
     months = [

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from vaulttools import journal
-from vaulttools.config import load_config
 from vaulttools.errors import VaultError
+from vaulttools.index.notes import look_at
 from vaulttools.index.text import TextIndex, with_text_index
 from vaulttools.index.vector_store import store_file
 from vaulttools.recall.answer import Answer, Result
@@ -19,8 +19,6 @@ from vaulttools.recall.ranking import Ranked, rank
 from vaulttools.recall.relevance import find_matches
 from vaulttools.recall.sifting import sift
 from vaulttools.vault.dates import day_of
-from vaulttools.vault.files import list_files
-from vaulttools.vault.obsidian import load_obsidian
 from vaulttools.vault.vault import Vault
 
 if TYPE_CHECKING:
@@ -48,7 +46,7 @@ class Searcher:
     def refresh(self) -> None:
         """Bring the text index up to date. A search does this too, so it only saves the next one the wait."""
         with self._lock:
-            with_text_index(self._look(), lambda _: None)
+            with_text_index(look_at(self.root), lambda _: None)
 
     def search(
         self,
@@ -85,13 +83,8 @@ class Searcher:
             return use(Found(vault, index, ranked, notices + doubts))
 
         with self._lock:
-            vault = self._look()
+            vault = look_at(self.root)
             return with_text_index(vault, work)
-
-    def _look(self) -> Vault:
-        """The vault's files and settings as they are now, without its notes."""
-        config = load_config(self.root)
-        return Vault(self.root, list_files(self.root), {}, load_obsidian(self.root / config.obsidian_folder), config)
 
     def _meaning_for(self, vault: Vault, index: TextIndex, query: Query) -> "tuple[Meaning | None, list[str]]":
         if not self._embed:
