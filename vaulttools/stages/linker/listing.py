@@ -36,10 +36,11 @@ def suggest(snapshot: Snapshot, path: str | None, top: int) -> list[Suggestion]:
     ranker = Ranker(snapshot)
     sources = np.array([ranker.rows[path]]) if path else np.arange(len(ranker.paths))
     paths, explainer = ranker.paths, Explainer(ranker)
-    return [
-        Suggestion(paths[source], paths[target], float(f"{score:.4g}"), explainer.reason(source, target))
-        for source, target, score in ranker.rank(sources, top)
-    ]
+    suggestions = []
+    for source, target, score in ranker.rank(sources, top):
+        reason = explainer.reason(source, target, explainer.mentioned(source, target))
+        suggestions.append(Suggestion(paths[source], paths[target], float(f"{score:.4g}"), reason))
+    return suggestions
 
 
 def unlinked_mentions(snapshot: Snapshot, path: str) -> list[UnlinkedMention]:

@@ -12,7 +12,7 @@ from vaulttools.proposals.queue import load_queue
 from vaulttools.proposals.text_edits import add_related
 from vaulttools.stages.dedup import twin_groups
 from vaulttools.stages.linker.ranking import Ranker
-from vaulttools.stages.linker.reasons import Explainer
+from vaulttools.stages.linker.reasons import Explainer, cite
 from vaulttools.stages.linker.shortlist import MIN_CONFIDENCE, Lead
 from vaulttools.stages.linker.spots import Spot
 from vaulttools.stages.linker.wording import doubt
@@ -115,7 +115,7 @@ class Offers:
             stage="linker",
             kind="mention",
             title=f"Link “{spot.words}” in {source.title} to {target.title}",
-            reason=self._explainer.reason(lead.source, lead.target, spot),
+            reason=self._explainer.reason(lead.source, lead.target, cite(spot)),
             confidence=_rounded(confidence),
             paths=[source.path, target.path],
             operations=[edit],

@@ -1,6 +1,7 @@
 """Says why two notes belong together, in words that can be checked at a glance."""
 
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -11,11 +12,12 @@ from vaulttools.stages.linker.corpus import word_hashes
 from vaulttools.stages.linker.ranking import Ranker
 from vaulttools.stages.linker.senses import Senses
 from vaulttools.stages.linker.spots import Prose, Spot, Stems, stems_of
-from vaulttools.stages.linker.tokens import CHARACTER, TOKEN, number_of
+from vaulttools.stages.linker.tokens import CHARACTER, number_of, pattern_for
 from vaulttools.vault.note import title_of
 from vaulttools.vault.words import body_text, plain_text
 
 _MIN_STRENGTH = 0.03  # Weaker mentions are common words, and no reason for anything.
+_MAX_SPOTS = 30
 _WAYS = {"to": "both link to", "from": "both are linked from", "either": "they are connected through"}
 
 
@@ -47,7 +49,7 @@ class Explainer:
         if senses.strength[mentions.sense[place]] < _MIN_STRENGTH:
             return None
         sense = Senses(*(column[mentions.sense[place]] for column in senses))
-        spots = list(self.prose(source).find(self.stems(int(sense.phrase))))
+        spots = list(islice(self.prose(source).find(self.stems(int(sense.phrase))), _MAX_SPOTS))
         return Mention(sense, spots) if spots else None
 
     def similarity_beyond_name(self, source: int, target: int) -> float:
@@ -55,9 +57,9 @@ class Explainer:
         shared = (ours.keys() & theirs.keys()) - _row(self._ranker.evidence.titles.by_note, target).keys()
         return sum(ours[word] * theirs[word] for word in sorted(shared))
 
-    def reason(self, source: int, target: int, spot: Spot | None = None) -> str:
-        """The two best reasons. `spot` is the mention to cite, if one has been chosen."""
-        parts = [self._mentioned(source, target, spot), self._neighbours(source, target)]
+    def reason(self, source: int, target: int, mentioned: str = "") -> str:
+        """The two best reasons. `mentioned` is the mention to cite, if any."""
+        parts = [mentioned, self._neighbours(source, target)]
         if not all(parts):
             parts.append(self._words(source, target))
         text = "; ".join(filter(None, parts)) or self._last_resort(source, target)
@@ -66,11 +68,10 @@ class Explainer:
     def _title(self, note: int) -> str:
         return title_of(self._ranker.paths[note])
 
-    def _mentioned(self, source: int, target: int, spot: Spot | None) -> str:
-        if not spot and (mention := self.mention(source, target)):
-            spot = mention.spots[0]
-        if spot:
-            return f"mentions “{spot.words}” on line {spot.line}"
+    def mentioned(self, source: int, target: int) -> str:
+        """Where either note mentions the other, or nothing."""
+        if mention := self.mention(source, target):
+            return cite(mention.spots[0])
         if mention := self.mention(target, source):
             return (
                 f"is mentioned as “{mention.spots[0].words}” on line {mention.spots[0].line} of {self._title(target)}"
@@ -95,7 +96,8 @@ class Explainer:
     def _read_spellings(self, note: int) -> dict[int, str]:
         """For each column of the word vectors, how this note first spells it."""
         path = self._ranker.paths[note]
-        tokens = [*TOKEN.findall(f"{title_of(path)}\n{plain_text(body_text(self._vault.read(path)))}"), "\n"]
+        text = f"{title_of(path)}\n{plain_text(body_text(self._vault.read(path)))}\n"
+        tokens = pattern_for(text).findall(text)
         numbers = np.array(list(map(number_of, tokens)), np.uint32)
         columns, places = np.unique(word_hashes(numbers), return_index=True)
         lengths = np.where(numbers[places] & CHARACTER, 2, 1)
@@ -112,6 +114,10 @@ class Explainer:
             return "both are in the same folder"
         links = int(self._ranker.view.degrees[target])
         return f"{self._title(target)} is linked with {links:,} other note{'s' * (links != 1)}"
+
+
+def cite(spot: Spot) -> str:
+    return f"mentions “{spot.words}” on line {spot.line}"
 
 
 def _row(matrix: Matrix, row: int) -> dict[int, float]:

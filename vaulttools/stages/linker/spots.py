@@ -1,11 +1,11 @@
 """Finds the exact place in a note's prose where a phrase stands."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from vaulttools.stages.linker.tokens import FLAG_BITS, TOKEN, number_of
+from vaulttools.stages.linker.tokens import FLAG_BITS, number_of, pattern_for
 from vaulttools.vault.prose import editable_span, prose_spans, scan_body
 from vaulttools.vault.reader import with_line_feeds
 
@@ -24,8 +24,8 @@ class Spot(NamedTuple):
     after: str
 
 
-def stems_of(numbers: Sequence[int]) -> Stems:
-    return tuple(number >> FLAG_BITS for number in numbers)
+def stems_of(numbers: Iterable[int]) -> Stems:
+    return tuple([number >> FLAG_BITS for number in numbers])
 
 
 class Prose:
@@ -37,18 +37,23 @@ class Prose:
             self._runs = [(start, data[start:end].decode()) for start, end in prose_spans(data)]
         except UnicodeError:  # It has been saved in another encoding since it was indexed.
             self._runs = []
-        self._stems = [stems_of(list(map(number_of, TOKEN.findall(text)))) for _, text in self._runs]
+        self._stems = [stems_of(map(number_of, pattern_for(text).findall(text))) for _, text in self._runs]
 
     def find(self, phrase: Stems) -> Iterator[Spot]:
-        for (offset, text), stems in zip(self._runs, self._stems, strict=True):
-            if phrase[0] in stems:
-                tokens = list(TOKEN.finditer(text))
-                for place in range(len(stems)):
-                    if stems[place] == phrase[0] and stems[place : place + len(phrase)] == phrase:
-                        first, last = tokens[place].start(), tokens[place + len(phrase) - 1].end()
-                        spot = self._spot(offset + len(text[:first].encode()), text[first:last])
-                        if not _splits_a_word(spot):
-                            yield spot
+        line, counted = 1, 0
+        for start, words in self._matches(phrase):
+            line, counted = line + self._data.count(b"\n", counted, start), start
+            if not _splits_a_word(spot := self._spot(start, line, words)):
+                yield spot
+
+    def _matches(self, phrase: Stems) -> Iterator[tuple[int, str]]:
+        for (start, text), stems in zip(self._runs, self._stems, strict=True):
+            tokens = list(pattern_for(text).finditer(text)) if phrase[0] in stems else []
+            passed, byte = 0, start
+            for place, token in enumerate(tokens):
+                if stems[place] == phrase[0] and stems[place : place + len(phrase)] == phrase:
+                    passed, byte = token.start(), byte + len(text[passed : token.start()].encode())
+                    yield byte, text[passed : tokens[place + len(phrase) - 1].end()]
 
     @cached_property
     def _editable(self) -> tuple[int, int]:
@@ -57,11 +62,11 @@ class Prose:
     def is_editable(self, spot: Spot) -> bool:
         return self._editable[0] <= spot.start < self._editable[1]
 
-    def _spot(self, start: int, words: str) -> Spot:
+    def _spot(self, start: int, line: int, words: str) -> Spot:
         data, end = self._data, start + len(words.encode())
         before = data[max(start - _CONTEXT, 0) : start].rpartition(b"\n")[2].decode(errors="ignore")
         after = data[end : end + _CONTEXT].partition(b"\n")[0].decode(errors="ignore")
-        return Spot(start, data.count(b"\n", 0, start) + 1, before.lstrip("\ufeff"), words, after.rstrip("\r"))
+        return Spot(start, line, before.lstrip("\ufeff"), words, after.rstrip("\r"))
 
 
 def _splits_a_word(spot: Spot) -> bool:

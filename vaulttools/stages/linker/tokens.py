@@ -22,7 +22,7 @@ CAPITAL, INFLECTED, CHARACTER, STOP = 1, 2, 4, 8
 FLAG_BITS, ZONE_BITS = 4, 3
 
 _STOPS = '\n.,;:!?()|/"*>、。「」（）：，'
-TOKEN = re.compile(rf"(?:{LETTER})+|[{UNSPACED}][\u3099\u309a]?|[{_STOPS}]")
+_TOKEN = re.compile(rf"(?:{LETTER})+|[{UNSPACED}][\u3099\u309a]?|[{_STOPS}]")
 _ASCII_TOKEN = re.compile(rf"[A-Za-z0-9]+|[{_STOPS}]")
 _CHARACTER = re.compile(f"[{UNSPACED}]")
 # Crude, but the same for a name and its mentions, and it needs no word of which language a note is in.
@@ -50,7 +50,7 @@ class _Numbers(dict[str, int]):
     def __missing__(self, token: str) -> int:
         if token in _STOPS:
             return self.setdefault(token, ord(token) << FLAG_BITS | STOP)
-        word = "".join(words(token))
+        word = token.lower() if token.isascii() else "".join(words(token))
         stem = _ENDING.sub("", word)
         flags = CHARACTER if _CHARACTER.match(token) else CAPITAL * token[0].isupper()
         flags |= INFLECTED * (len(stem) < len(word) and word[-1] not in "ey")
@@ -58,6 +58,11 @@ class _Numbers(dict[str, int]):
 
 
 number_of = _Numbers().__getitem__
+
+
+def pattern_for(text: str) -> re.Pattern[str]:
+    """Finds the tokens of this text. The plain pattern is several times faster."""
+    return _ASCII_TOKEN if text.isascii() else _TOKEN
 
 
 class Tokenized(Struct, frozen=True, array_like=True, gc=False):
@@ -70,7 +75,7 @@ def tokenize(path: str, data: bytes) -> Tokenized:
     tokens, stretches, targets = array("I"), array("I"), []
 
     def add(zone: Zone, text: str) -> None:
-        found = _ASCII_TOKEN.findall(text) if text.isascii() else TOKEN.findall(unicodedata.normalize("NFC", text))
+        found = pattern_for(text).findall(unicodedata.normalize("NFC", text))
         tokens.extend(map(number_of, found))
         stretches.append(len(found) << ZONE_BITS | zone)
 
