@@ -118,3 +118,10 @@ def test_a_git_ignored_note_reaches_no_proposal(studio, proposed):
 def test_a_new_note_gets_links_from_the_notes_that_mention_it(studio):
     vault = studio({"Shelf.md": SENTENCE, "Cracks.md": "A hurried bisque firing leaves water and carbon behind.\n"})
     assert [p.paths for p in linker.propose_for(vault.snapshot(), ["Ash glaze.md", "Gone.md"])] == [[*LINK[1:]]]
+
+
+def test_words_inside_a_longer_name_are_not_the_shorter_one(studio):
+    text = "My ash glaze test log is by the hot kiln.\n\nSadly the ash glaze ran in a hot kiln.\n"
+    vault = studio({"Ash glaze test log.md": text})
+    (proposal,) = linker.run(vault.snapshot()).proposals
+    assert proposal.reason.startswith("Mentions “ash glaze” on line 3")

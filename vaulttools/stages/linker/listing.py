@@ -67,7 +67,7 @@ def _longest(spots: list[Spot]) -> Iterator[Spot]:
     end = 0
     for spot in sorted(spots, key=lambda spot: (spot.start, -len(spot.words))):
         if spot.start >= end:
-            end = spot.start + len(spot.words.encode())
+            end = spot.end
             yield spot
 
 

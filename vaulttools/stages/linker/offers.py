@@ -109,7 +109,7 @@ class Offers:
         ]
         least, spot = min(doubts, default=(1, None))
         confidence = lead.chance * (1 - least)
-        if not spot or confidence < MIN_CONFIDENCE or not (edit := self._edit_at(spot, mention.spots, source, target)):
+        if not spot or confidence < MIN_CONFIDENCE or not (edit := self._edit_at(spot, source, target)):
             return None
         return Proposal(
             stage="linker",
@@ -121,13 +121,11 @@ class Offers:
             operations=[edit],
         )
 
-    def _edit_at(self, spot: Spot, spots: list[Spot], source: Note, target: Note) -> AddLink | None:
-        """Nothing if the edit would take an earlier spot for this one."""
+    def _edit_at(self, spot: Spot, source: Note, target: Note) -> AddLink | None:
+        """Nothing if the same words and surroundings come earlier too, since the edit would go there."""
         before, after = spot.before[-_ANCHOR:], spot.after[:_ANCHOR]
-        first = next(
-            s for s in spots if s.words == spot.words and s.before.endswith(before) and s.after.startswith(after)
-        )
-        return AddLink(source.path, target.path, spot.words, before, after) if first == spot else None
+        first = self._vault.read(source.path).find(f"{before}{spot.words}{after}".encode()) + len(before.encode())
+        return AddLink(source.path, target.path, spot.words, before, after) if first == spot.start else None
 
     def _related_line(self, lead: Lead, source: Note, target: Note) -> Proposal | None:
         if roles.is_dated(source) or not self._has_room(source):

@@ -49,8 +49,21 @@ class Explainer:
         if senses.strength[mentions.sense[place]] < _MIN_STRENGTH:
             return None
         sense = Senses(*(column[mentions.sense[place]] for column in senses))
-        spots = list(islice(self.prose(source).find(self.stems(int(sense.phrase))), _MAX_SPOTS))
+        prose, phrase = self.prose(source), int(sense.phrase)
+        spots = list(islice(prose.find(self.stems(phrase)), _MAX_SPOTS))
+        longer = [spot for other in self._around(source, phrase) for spot in prose.find(self.stems(other))]
+        spots = [spot for spot in spots if not any(other.start <= spot.start < other.end for other in longer)]
         return Mention(sense, spots) if spots else None
+
+    def _around(self, note: int, phrase: int) -> list[int]:
+        """The longer phrases inside which this one stands somewhere in the note."""
+        corpus, places = self._ranker.evidence.corpus, self._ranker.evidence.phrases.places
+        stretches = corpus.notes.searchsorted([note, note + 1]).astype(places.stretch.dtype)
+        here = slice(*places.stretch.searchsorted(stretches))
+        phrases, ends = places.phrase[here], places.end[here]
+        reach = np.maximum.accumulate(ends)
+        outermost = phrases[reach.searchsorted(reach[phrases == phrase])]
+        return sorted(set(outermost.tolist()) - {phrase})
 
     def similarity_beyond_name(self, source: int, target: int) -> float:
         ours, theirs = self._vector(source), self._vector(target)
@@ -88,9 +101,11 @@ class Explainer:
 
     def _words(self, source: int, target: int) -> str:
         ours, theirs = self._vector(source), self._vector(target)
-        shared = sorted(ours.keys() & theirs.keys(), key=lambda word: (-ours[word] * theirs[word], word))
+        starts, most = self._ranker.view.text.by_thing.indptr, max(len(self._ranker.paths) / 5, 3)
+        shared = sorted(ours.keys() & theirs.keys(), key=lambda word: (-ours[word] * theirs[word], word))[:10]
+        shared = [word for word in shared if starts[word + 1] - starts[word] <= most]
         spellings = self._spellings(source) if shared else {}
-        words = [f"“{spellings[word]}”" for word in shared[:10] if len(spellings.get(word, "")) > 1][:3]
+        words = [f"“{spellings[word]}”" for word in shared if len(spellings.get(word, "")) > 1][:3]
         return f"both use {_listed(words, len(words))}" if words else ""
 
     def _read_spellings(self, note: int) -> dict[int, str]:

@@ -23,6 +23,10 @@ class Spot(NamedTuple):
     words: str
     after: str
 
+    @property
+    def end(self) -> int:
+        return self.start + len(self.words.encode())
+
 
 def stems_of(numbers: Iterable[int]) -> Stems:
     return tuple([number >> FLAG_BITS for number in numbers])

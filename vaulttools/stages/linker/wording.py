@@ -20,11 +20,11 @@ _RARE, _RARE_SHARE = 4, 0.02  # A word that nobody has linked yet may be in this
 SAME_TOPIC, _SAME_FIELD = 0.1, 0.05  # Similarity of the two notes' words.
 
 _JOINED_BEFORE = re.compile(r"(?:[^\W_][-‐/_.+&'’]|[\\!\[=$])$")
-_JOINED_AFTER = re.compile(r"[-‐/_.&'’][^\W_]|[+#(\[\]=@]")
+_JOINED_AFTER = re.compile(r"[-‐/_.&'’][^\W_]|[+#(\[\]=@%°]")
 _WORD_BEFORE, _WORD_AFTER = re.compile(r"([^\W_]+) $"), re.compile(r" ([^\W_]+)")
 _OPENING = re.compile(r"(?:^[\s\d.)>*+-]*(?:\[.\] )?|[.!?:|]\s+)[\s*_\"“(]*$")
 _CALLOUT_TITLE = re.compile(r"[\s>]*\[!")
-_QUOTE_OPEN = re.compile(r'“[^”]*$|「[^」]*$|^[^"]*(?:"[^"]*"[^"]*)*"[^"]*$')
+_QUOTE_OPEN = re.compile(r'“[^”]*$|„[^“”]*$|«[^»]*$|「[^」]*$|^[^"]*(?:"[^"]*"[^"]*)*"[^"]*$')
 _BEFORE_VERB = re.compile(r"\b(?:to|can|will|must|should|not|you|we|I) $")
 _DIGITS = re.compile(r"\d+")
 _GRAMMAR = re.compile(r"(?:ies|e?[sn]|[ey])$")
@@ -75,7 +75,7 @@ def _is_form_of(text: str, name: str) -> bool:
 def _reads_well(spot: Spot) -> bool:
     """It stands by itself in a sentence: not in a longer name, a quotation or a label."""
     before, after = spot.before, spot.after
-    if _JOINED_BEFORE.search(before) or _JOINED_AFTER.match(after) or not set("*|()").isdisjoint(spot.words):
+    if _JOINED_BEFORE.search(before) or _JOINED_AFTER.match(after) or not set('*|()"“”«»').isdisjoint(spot.words):
         return False
     if (
         _CALLOUT_TITLE.match(before)
