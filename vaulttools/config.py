@@ -69,7 +69,7 @@ class Jobs(Section, frozen=True):
 
 class Config(Section, frozen=True):
     exclude: Annotated[
-        Names, Meta(description="Folders or files to leave alone, beside Obsidian's excluded files.")
+        Names, Meta(description="Folders or files to leave alone, beside Obsidian's excluded files. `*` and `**` work.")
     ] = ()
     obsidian_folder: Annotated[str, Meta(description="Where Obsidian keeps this vault's settings.")] = ".obsidian"
     dream: Dream = Dream()
@@ -115,7 +115,8 @@ def require_known(name: str, known: Names | list[str], what: str) -> None:
     if name not in known:
         import difflib
 
-        nearest = difflib.get_close_matches(name, known, n=1, cutoff=0)[0]
+        misplaced = [other for other in known if other.rpartition(".")[2] == name.rpartition(".")[2]]
+        nearest = difflib.get_close_matches(name, misplaced or known, n=1, cutoff=0)[0]
         raise VaultError(f"Unknown {what} '{name}'; the nearest is '{nearest}'")
 
 

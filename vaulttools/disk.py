@@ -2,8 +2,9 @@
 
 import os
 import shutil
+import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
@@ -53,7 +54,7 @@ def local(root: Path, name: str) -> Path:
 def write_atomically(
     path: Path, data: bytes, *, durable: bool = True, last_check: Callable[[], None] | None = None
 ) -> None:
-    """Replace or create a file in one step, keeping its permissions. `durable` also survives a power cut.
+    """Replace or create a file in one step, keeping its attributes. `durable` also survives a power cut.
 
     `last_check` runs after the slow part, just before the file is replaced, and may raise to call it off.
     """
@@ -66,7 +67,7 @@ def write_atomically(
                 file.flush()
                 os.fsync(file.fileno())
         if path.exists():
-            shutil.copymode(path, scratch)
+            _take_attributes(path, scratch)
         if last_check:
             last_check()
         scratch.replace(path)
@@ -74,6 +75,18 @@ def write_atomically(
         raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def _take_attributes(old: Path, new: Path) -> None:
+    """Permissions and, as far as the system allows, the owner, extended attributes and the creation time."""
+    was = old.stat()
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.chown(new, was.st_uid, was.st_gid)
+    shutil.copystat(old, new)
+    # On macOS, an earlier modification time takes the creation time back with it.
+    os.utime(new, (was.st_atime, getattr(was, "st_birthtime", was.st_mtime)))
+    os.utime(new)
 
 
 def sweep_scratch_files(folder: Path) -> None:

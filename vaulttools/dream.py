@@ -18,7 +18,7 @@ from vaulttools.reports.digest import Night, write_digest
 from vaulttools.reports.folder import spare_git_conflicts
 from vaulttools.reports.lint_report import write_lint_report
 from vaulttools.reports.review_map import read_ticks
-from vaulttools.review import present
+from vaulttools.review import last_words, present, waiting
 from vaulttools.stages import StageResult
 from vaulttools.stages.meters import earlier_meters
 from vaulttools.vault.dates import DAY, day_of
@@ -92,9 +92,7 @@ def _record_what_happened(snapshot: Snapshot) -> Snapshot:
     events: list[journal.AnyEvent] = []
     if noticed := snapshot.lineage.noticed:
         events.append(journal.Moved(noticed, time=snapshot.now))
-    for skipped in Fold(snapshot.vault, load_queue(snapshot.vault.root).waiting(snapshot)).skipped:
-        if skipped.already_done or skipped.proposal.id in snapshot.history.merged:
-            events.append(skipped.proposal.decide("accepted", snapshot))
+    events += last_words(snapshot, Fold(snapshot.vault, waiting(snapshot)))
     if not events:
         return snapshot
     journal.append(snapshot.vault.root, events)

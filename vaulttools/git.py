@@ -70,13 +70,21 @@ class Repo(NamedTuple):
         done = _git(self.root, *args)
         return None if done.returncode else done.stdout.decode(errors="replace").strip()
 
-    def specially_treated(self, paths: list[str]) -> list[str]:
-        """Those of these paths that git ignores, or passes through a filter such as encryption."""
-        names = b"".join(os.fsencode(f"./{path}\0") for path in paths)
-        ignored = _git(self.root, "check-ignore", "-z", "--stdin", stdin=names).stdout.split(b"\0")[:-1]
-        fields = self.run("check-attr", "-z", "--stdin", "filter", stdin=names).split(b"\0")
-        filtered = [path for path, value in zip(fields[::3], fields[2::3], strict=False) if value != b"unspecified"]
-        return [os.fsdecode(path).removeprefix("./") for path in ignored + filtered]
+    def ignored(self, paths: list[str]) -> list[str]:
+        """Those of these paths, which need not exist, that git would ignore."""
+        answer = _git(self.root, "check-ignore", "-z", "--stdin", stdin=_listed(paths)).stdout
+        return [os.fsdecode(path).removeprefix("./") for path in answer.split(b"\0")[:-1]]
+
+    def filtered(self, paths: list[str]) -> list[str]:
+        """Those that git would pass through a filter, such as encryption."""
+        fields = self.run("check-attr", "-z", "--stdin", "filter", stdin=_listed(paths)).split(b"\0")
+        pairs = zip(fields[::3], fields[2::3], strict=False)
+        return [os.fsdecode(path).removeprefix("./") for path, value in pairs if value != b"unspecified"]
+
+    def is_in_mid_operation(self) -> bool:
+        folder = Path(os.fsdecode(self.run("rev-parse", "--absolute-git-dir")).removesuffix("\n"))
+        signs = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
+        return any((folder / sign).exists() for sign in signs)
 
     def status(self) -> Status:
         filters = {key.rpartition(".")[0] for key in (self.ask("config", "--name-only", "--list") or "").split("\n")}
@@ -121,6 +129,10 @@ def find_repo(root: Path) -> Repo | None:
 def _git(root: Path, *args: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
     command, environment = _command(root, args)
     return subprocess.run(command, input=stdin, capture_output=True, env=environment, check=False)
+
+
+def _listed(paths: list[str]) -> bytes:
+    return b"".join(os.fsencode(f"./{path}\0") for path in paths)
 
 
 def _command(root: Path, args: tuple[str, ...]) -> tuple[list[str], dict[str, str]]:

@@ -165,7 +165,7 @@ def test_titles_stay_text_and_the_map_links_to_nothing(make_vault, starred):
 
     text = card(draw(vault), "glaze")["text"]
 
-    assert canvas_links(vault.read(MAP).encode()) == []
+    assert canvas_links(vault.read(MAP).encode()) == ([], [])
     assert r"[\#tag]" in text and r"[100% \$x\$]" in text
 
 

@@ -97,7 +97,7 @@ def test_a_merge_under_way_and_a_held_index_lock(make_vault):
     vault.write({".git/index.lock": ""})
 
     assert night(vault).branch.commits == 1
-    assert "merge under way" in vault.run("apply", "--all", "--commit", status=2).stderr
+    assert "merge or a rebase under way" in vault.run("apply", "--all", "--commit", status=2).stderr
     assert vault.read("A.md") == FILES["A.md"]
 
 
@@ -155,3 +155,19 @@ def test_two_devices_reports_merge_without_conflict(make_vault):
     desktop.git("pull", "-q", "--no-rebase", "--no-edit")
 
     assert len(desktop.ask("dream", "--no-embed", status=0)["proposals"]) == 2
+
+
+def test_what_a_nested_repository_ignores_is_private_too(make_vault):
+    vault = make_vault(FILES, git=True)
+    vault.write({"Sub/.gitignore": "S.md\n", "Sub/S.md": "[[A#Hush]]", "Sub/T.md": "[[A#Open]]"})
+    vault.git("init", "-q", "Sub")
+
+    assert {finding.path for finding in night(vault).findings if finding.rule == "dead-anchor"} == {"Sub/T.md"}
+
+
+def test_no_commit_in_mid_rebase(make_vault):
+    vault = make_vault(FILES, git=True)
+    vault.git("rebase", "-q", "-i", "--root", GIT_SEQUENCE_EDITOR="echo break >>")
+    night(vault)
+
+    assert "rebase under way" in vault.run("apply", "--all", "--commit", status=2).stderr

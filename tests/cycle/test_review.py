@@ -186,3 +186,26 @@ def test_merging_and_applying_give_the_same_bytes_and_nothing_comes_back(make_va
         assert {event.id for event in vault.snapshot().journal.of(journal.Decision)} == taken
     applied.run("undo", status=0)
     assert applied.files() == before
+
+
+def test_a_box_ticked_never_is_respected_before_it_is_acted_on(make_vault):
+    vault = make_vault(FILES, git=True)
+    tick(vault, "Never", ids(vault)["A.md"])
+    night(vault)
+    assert vault.git("diff", "--name-only", "HEAD...dream").split() == ["B.md"]
+
+    assert vault.ask("apply", "--all")["changed"] == ["B.md"]
+
+    vault.run("move", "A", "Z")
+    assert ids(vault) == {}
+
+
+def test_a_rejection_lasts_through_a_rename_of_the_target(make_vault):
+    vault = make_vault({"A.md": "[[Kiln#gas-firing]] [a](Kiln.md#gas-firing)", "Kiln.md": "# Gas firing"})
+    (proposal,) = night(vault).proposals
+    assert len(proposal.operations) == 2
+    vault.run("reject", proposal.id)
+
+    vault.run("move", "Kiln", "Oven")
+
+    assert ids(vault) == {}

@@ -28,6 +28,7 @@ def moves(vault, **when):
         ({"facts/A.md": MEMORY.replace("kind: fact", "kind: fact\nlifecycle_tier: durable")}, 1900, {}),
         ({"Projects/X/X.md": "---\nStatus: Done\n---\n", "Projects/X/a.png": ""}, 40, {"Projects/X/X.md": "_shelf/Projects/X/X.md", "Projects/X/a.png": "_shelf/Projects/X/a.png"}),
         ({"Projects/X.md": "---\nstatus: done\n---\n"}, 5, {}),
+        ({"Projects/House/House.md": "[[Tiles]]", "Projects/House/Tiles.md": "---\nstatus: done\n---\n"}, 400, {}),
         ({"Books/X.md": "---\nstatus: done\n---\n"}, 400, {}),
     ],
 )  # fmt: skip
@@ -54,3 +55,20 @@ def test_a_shelved_note_that_is_used_again_comes_back(make_vault, use):
         journal.append(vault.root, [journal.Used([journal.note_key("_shelf/A.md")], time=time.time() + 9)])
 
     assert moves(vault, days_ahead=2) == {"_shelf/A.md": "A.md"}
+
+
+@pytest.mark.parametrize("since", [{"Plans/A.md": "edited"}, {"B.md": "[[A]]"}])
+def test_a_note_that_is_in_use_again_is_not_shelved(make_vault, since):
+    vault = make_vault({"Plans/A.md": "x"}, days_ago=400)
+    assert vault.ask("dream", "--no-embed")["proposals"]
+    vault.write(since)
+
+    assert vault.ask("apply", "--all", status=1)["applied"] == []
+
+
+def test_a_restored_note_is_not_shelved_again(make_vault):
+    vault = make_vault({"_shelf/Plans/A.md": "x"}, days_ago=400)
+
+    vault.run("restore", "A", status=0)
+
+    assert moves(vault) == {}

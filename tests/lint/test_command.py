@@ -24,6 +24,14 @@ def test_only_real_damage_fails_by_default(make_vault, options, status):
     make_vault(FILES).run("lint", *options, status=status)
 
 
+def test_a_wanted_note_is_shown_in_any_folder_that_wants_it(make_vault):
+    findings = make_vault({"a/A.md": "[[Slip]]", "b/B.md": "[[Slip]]"}).ask("lint", "b", "--select", "wanted-note")[
+        "findings"
+    ]
+
+    assert [(each["path"], each["message"]) for each in findings] == [("b/B.md", "“Slip” is wanted by 2 notes")]
+
+
 def test_github_annotations_keep_text_as_text(make_vault):
     output = make_vault({"a,b.md": "![[50%.png]]"}).run("lint", "--format", "github").stdout
 

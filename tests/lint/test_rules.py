@@ -17,6 +17,8 @@ CASES = [
     ("broken-link", {"A.md": "[a](www.example.org)\n![[Gone]]"}, ["A.md:1 https://", "A.md:2 no such note"]),
     ("broken-link", {"A.md": "%% ![[Gone]] %% ![[{{title}}]]", "Templates/T.md": "![[Gone]]"}, []),
     ("broken-link", {"attic/A.md": "![[Gone]]", ".obsidian/app.json": '\ufeff{"userIgnoreFilters":["/^ATT/"]}'}, []),
+    ("broken-link", {"A.md": "[[Chapter 1.2]] [[2024-1-11]] [[мои]]", "Chapter 12.md": "", "2024-11-1.md": "", "мой.md": ""}, []),
+    ("broken-link", {"old/a/A.md": "![[Gone]]", "b/x.tmp.md": "![[Gone]]", ".vaulttools/config.toml": 'exclude = ["./old/*", "**/*.tmp.md"]'}, []),
     ("missing-attachment", {"A.md": "![[a.png]] ![[b.png]] ![[*.png]]", "b.png": ""}, ["A.md:1 a.png"]),
     ("near-name", {"A.md": "[[Tenmokou]] [[Batch 12]] [[Slap]]", "Tenmoku.md": "", "Batch 13.md": "", "Slip.md": ""}, ["A.md:1 Tenmoku.md"]),
     ("wanted-note", {"A.md": "[[Raku]] [[Slip]]", "B.md": "[[slip]]"}, ["A.md:1 by 2 notes", "A.md:1 by 1 note"]),
@@ -108,3 +110,23 @@ def test_quality_is_judged_against_the_vaults_habits(make_vault):
     scores = quality_scores(snapshot, damaged_links(lint(snapshot)))
 
     assert [scores[path].score for path in ("0.md", "Bare.md", "other/Bare too.md")] == [1, 0.3, 1]
+
+
+def test_a_name_used_again_does_not_confuse_renames(make_vault):
+    form = "---\ntype: meeting\n---\n## Attendees\n## Agenda\n## Notes\n"
+    files = {"A.md": "[[Draft]] [[Empty]] [[Review]]", "Draft.md": "d\n" * 9, "Plan.md": "p\n" * 9, "Empty.md": ""}
+    vault = make_vault(files | {"Review.md": form + "Budget agreed.\n"}, git=True)
+    for old, new in (
+        ("Draft", "Essay"),
+        ("Essay", "Final"),
+        ("Plan", "Essay"),
+        ("Empty", "Other"),
+        ("Review", "Dentist"),
+    ):
+        vault.git("mv", f"{old}.md", f"{new}.md")
+        vault.write({"Dentist.md": form + "One filling.\n"} if new == "Dentist" else {})
+        vault.commit()
+
+    causes = [finding.message.partition(": ")[2] for finding in lint(vault.snapshot(), select=["broken-link"])]
+
+    assert causes == ["it was renamed to Final.md", "that file was deleted", "that file was deleted"]

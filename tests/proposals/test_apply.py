@@ -1,5 +1,6 @@
 """Apply is all or nothing, whatever happens meanwhile, and undo keeps what the owner did since."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -162,3 +163,26 @@ def test_a_sync_tool_that_copies_the_undo_log_loses_no_entry(make_vault):
     shutil.copytree(desktop.root / ".vaulttools", laptop.root / ".vaulttools", dirs_exist_ok=True)
 
     assert len(laptop.ask("log")["applies"]) == 2
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Python has extended attributes only on Linux")
+def test_extended_attributes_are_kept_and_the_time_moves_on(make_vault):
+    vault = dreamed(make_vault, days_ago=9)
+    try:
+        os.setxattr(vault.root / "A.md", "user.colour", b"red")
+    except OSError:
+        pytest.skip("this file system has no extended attributes")
+
+    vault.run("apply", "--all")
+
+    assert os.getxattr(vault.root / "A.md", "user.colour") == b"red"
+    assert (vault.root / "A.md").stat().st_mtime > time.time() - 600
+
+
+def test_a_locked_ref_leaves_nothing_staged_and_hides_no_success(make_vault):
+    vault = dreamed(make_vault, git=True)
+    vault.write({".git/refs/heads/main.lock": "", ".git/refs/heads/dream.lock": ""})
+
+    assert "were applied" in vault.run("apply", "--all", "--commit", status=2).stderr
+    assert vault.git("diff", "--cached") == ""
+    assert "branch are out of date" in vault.run("move", "B", "C", status=0).stdout

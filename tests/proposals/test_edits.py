@@ -43,6 +43,7 @@ def test_nothing_lands_in_code_math_or_comments(text):
     [
         ("Text", "---\nstatus: done\n---\nText"),
         ("\ufeffText\r\n", "\ufeff---\r\nstatus: done\r\n---\r\nText\r\n"),
+        ("---\ra: 1\r---\rText\r", "---\ra: 1\rstatus: done\r---\rText\r"),
         ("---\n---\n", "---\nstatus: done\n---\n"),
         ("---\nz: No # why\na: '1'\n---\n", "---\nz: No # why\na: '1'\nstatus: done\n---\n"),
         ("---\nStatus:   'open'  # why\nb: 1\n---\n", "---\nStatus:   'done'  # why\nb: 1\n---\n"),

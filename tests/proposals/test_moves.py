@@ -97,7 +97,7 @@ def test_a_rename_may_change_only_case(make_vault):
         ({}, "What?.md", "not allowed"),
         ({"B.md": ""}, "B.md/A.md", "is a file"),
         ({"Templates/T.md": "[[Kiln]]"}, "B.md", "it is a template"),
-        ({"Old.md": b"caf\xe9 [[Kiln]]"}, "B.md", "cannot be parsed may link"),
+        ({"Old.md": b"caf\xe9 [[Kiln]]"}, "B.md", "Old.md cannot be parsed, and may link"),
     ],
 )
 def test_a_move_that_would_lose_something_is_refused(make_vault, files, new, cause):
@@ -154,6 +154,106 @@ def test_any_moves_keep_the_graph_and_undo_is_the_identity(make_vault, seed):
                 assert old is None or new == moved.get(old, old)
         states += [files] * bool(moved)
     for files in reversed(states):
-        with review.deciding(vault.root, time.time()) as snapshot:
+        with review.deciding(vault.root, time.time(), []) as snapshot:
             undo(snapshot)
         assert vault.files() == files
+
+
+def test_a_heading_that_is_linked_to_is_not_rewritten(make_vault):
+    vault = make_vault(
+        {"A.md": "## [[kiln]]", "B.md": "![[A#Kiln]]", "Kiln.md": "", "C.md": "## [[Wheel]]", "Wheel.md": ""}
+    )
+
+    assert "B.md links to it" in vault.run("move", "Kiln", "Oven", status=2).stderr
+    assert vault.ask("lint", "--apply")["changed"] == []
+    vault.run("move", "Wheel", "Lathe", status=0)
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "after"),
+    [
+        ("A.md", '<video src="v.mp4" poster="C/a.png">', '<video src="v.mp4" poster="D/a.png">'),
+        ("A.md", '<img src="C/a.png">\n\nx[^1] <!-- <img src="C/a.png"> -->\n\n[^1]: C/a.png', '<img src="D/a.png">\n\nx[^1] <!-- <img src="C/a.png"> -->\n\n[^1]: C/a.png'),
+        ("A.canvas", '{"nodes": [{"text": "<img src=\'C/a.png\'>"}]}', '{"nodes": [{"text": "<img src=\'D/a.png\'>"}]}'),
+        ("A.canvas", '{"nodes": [{"file": "C/C# notes.md"}]}', '{"nodes": [{"file": "D/C# notes.md"}]}'),
+    ],
+)  # fmt: skip
+def test_paths_outside_the_graph_follow_a_folder(make_vault, name, before, after):
+    vault = make_vault({name: before, "C/a.png": "", "C/C# notes.md": "text"})
+    vault.run("lint", status=0)
+
+    vault.run("move", "C", "D", status=0)
+
+    assert vault.read(name) == after and not (vault.root / "C").exists()
+
+
+def test_a_private_note_is_not_moved_out_from_under_its_gitignore(make_vault):
+    vault = make_vault({".gitignore": "/Fair/private/\n", "Fair/private/Pay.md": "x", "Fair/Fair.md": "y"}, git=True)
+    assert "would not ignore _shelf/Fair/private/Pay.md" in vault.run("close", "Fair", status=2).stderr
+
+    vault.write({".gitignore": "private/\n"})
+    vault.run("close", "Fair", status=0)
+
+
+def test_properties_that_do_not_parse_hold_up_only_what_they_name(make_vault):
+    vault = make_vault({"T.md": '---\na: b: c\nup: "[[Home]]"\n---\n', "Home.md": "", "Me.md": "", "窯.md": ""})
+
+    vault.run("move", "Me", "You", status=0)
+    vault.run("move", "窯", "かま", status=0)
+    assert "T.md cannot be parsed" in vault.run("move", "Home", "Start", status=2).stderr
+
+
+def test_folders_are_found_in_any_case_or_unicode_form(make_vault):
+    vault = make_vault({"Cafe\u0301/B.md": "", "A.md": ""})
+
+    vault.run("move", "A", "café/", status=0)
+    assert sorted(vault.files()) == ["Cafe\u0301/A.md", "Cafe\u0301/B.md"]
+    vault.run("move", "Café", "Bar", status=0)
+    assert sorted(vault.files()) == ["Bar/A.md", "Bar/B.md"]
+
+
+@pytest.mark.parametrize(
+    ("new", "place"), [("Old", "Old/A.md"), ("./B", "Work/B.md"), ("../B", "B.md"), ("./Old", "Work/Old/A.md")]
+)
+def test_where_a_new_path_starts(make_vault, monkeypatch, new, place):
+    vault = make_vault({"Work/A.md": "moved", "Old/X.md": "", "Work/Old/X.md": ""})
+    monkeypatch.chdir(vault.root / "Work")
+
+    vault.run("move", "A.md", new, status=0)
+
+    assert vault.read(place) == "moved"
+
+
+def test_the_owners_folders_stay(make_vault):
+    vault = make_vault({"Inbox/A.md": ""})
+    (vault.root / "Notes").mkdir()
+
+    vault.run("move", "A", "Notes/New/")
+    assert (vault.root / "Inbox").is_dir()
+    vault.run("undo")
+    assert list((vault.root / "Notes").iterdir()) == []
+
+
+def test_there_and_back_leaves_the_link_as_it_was(make_vault):
+    vault = make_vault({"A.md": "[[Kiln]]", "Kiln.md": ""})
+
+    vault.run("move", "Kiln", "Oven")
+    vault.run("move", "Oven", "Kiln")
+
+    assert vault.read("A.md") == "[[Kiln]]"
+
+
+@pytest.mark.parametrize(
+    "since",
+    [
+        {"Kiln.md": "a namesake"},
+        {"A.md": '[[Oven|Kiln]]\n\n\n<a href="Oven.md">\n'},
+        {"A.md": "[[Oven|Kiln]]\n\n\n[[Oven]]\n"},
+    ],
+)
+def test_undo_refuses_to_change_what_a_link_opens(make_vault, since):
+    vault = make_vault({"A.md": "[[Kiln]]\n\n", "d/Kiln.md": ""})
+    vault.run("move", "d/Kiln", "d/Oven")
+    vault.write(since)
+
+    assert "instead" in vault.run("undo", status=2).stderr

@@ -34,11 +34,15 @@ class Call(NamedTuple):
         else:
             say("\n".join(lines))
 
-    def relative(self, name: str) -> str:
-        """A path that the user typed, from the vault's root. It may be absolute, or start at the current folder."""
+    def relative(self, name: str, *, may_start_here: bool = True) -> str:
+        """A path that the user typed, from the vault's root.
+
+        It starts at the current folder if it says so, with ./ or ../, or if a file there has that name.
+        """
         typed = Path(os.path.abspath(name))
         place = typed.parent.resolve() / typed.name if typed.is_file() else typed.resolve()
-        if place.is_relative_to(self.root) and (os.path.isabs(name) or os.path.lexists(typed)):
+        says_where = os.path.isabs(name) or re.match(r"\.\.?(?:[/\\]|$)", name)
+        if place.is_relative_to(self.root) and (says_where or (may_start_here and os.path.lexists(typed))):
             return place.relative_to(self.root).as_posix()
         return Path(name).as_posix()
 

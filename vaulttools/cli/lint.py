@@ -3,6 +3,7 @@
 import inspect
 from collections import Counter
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -47,9 +48,7 @@ def lint_command(
     from vaulttools.stages.lint import lint, repairs
 
     def find(snapshot: "Snapshot") -> list["Finding"]:
-        places = _places(call, snapshot, paths)
-        findings = lint(snapshot, names(select), names(ignore))
-        return [finding for finding in findings if f"{finding.path}/".startswith(places)]
+        return lint(snapshot, names(select), names(ignore), _places(call, snapshot, paths))
 
     if repair:
         from vaulttools.cli.outcome import carry_out
@@ -95,12 +94,12 @@ def _places(call: Call, snapshot: "Snapshot", paths: tuple[str, ...]) -> tuple[s
     """What the path of a finding, with "/" added, must start with."""
     places = []
     for typed in paths:
-        path = call.relative(typed)
+        path = snapshot.vault.as_on_disk(call.relative(typed))
         if path == ".":
             return ("",)
-        if not (call.root / path).resolve().is_relative_to(call.root) and path not in snapshot.vault.notes:
+        if path.startswith(("/", "../")) or Path(path).drive:
             raise VaultError(f"{typed} is outside the vault {call.root}")
-        places.append(f"{path if (call.root / path).is_dir() or path.startswith('.') else snapshot.vault.find(path)}/")
+        places.append(f"{path if (call.root / path).exists() else snapshot.vault.find(path)}/")
     return tuple(places) or ("",)
 
 

@@ -10,6 +10,7 @@ from vaulttools.errors import VaultError
 
 if TYPE_CHECKING:
     from vaulttools.index.snapshot import Snapshot
+    from vaulttools.proposals.operations import Move
     from vaulttools.proposals.proposal import Proposal
 
 
@@ -20,11 +21,12 @@ if TYPE_CHECKING:
 def move_command(call: Call, old: str, new: str, dry_run: bool) -> int:
     """Move or rename a file or a folder, keeping every link.
 
-    NEW starts at the vault's root. If it is a folder, or ends in "/", OLD goes into it.
+    NEW starts at the vault's root, unless it begins with ./ or ../.
+    If it is a folder, or ends in "/", OLD goes into it.
     """
     from vaulttools.proposals import places
 
-    destination = call.relative(new) + "/" * new.endswith(("/", "\\"))
+    destination = call.relative(new, may_start_here=False) + "/" * new.endswith(("/", "\\"))
     return _move(call, lambda snapshot: places.for_move(snapshot.vault, call.relative(old), destination), dry_run)
 
 
@@ -48,15 +50,14 @@ def restore_command(call: Call, note: str, dry_run: bool) -> int:
     return _move(call, lambda snapshot: places.for_restore(snapshot.vault, call.relative(note)), dry_run)
 
 
-def _move(call: Call, where: Callable[["Snapshot"], dict[str, str]], dry_run: bool) -> int:
+def _move(call: Call, where: Callable[["Snapshot"], "Move"], dry_run: bool) -> int:
     from vaulttools.cli.outcome import carry_out, owners_word
-    from vaulttools.proposals.operations import Move
 
     def plan(snapshot: "Snapshot") -> list["Proposal"]:
-        (path, place), *others = where(snapshot).items()
-        if path == place:
-            raise VaultError(f"{path} is already there")
-        title = f"Move {path} to {place}" + f", and {len(others):,} more with it" * bool(others)
-        return [owners_word("move", title, [path], [Move(path, place, dict(others))])]
+        move = where(snapshot)
+        if move.path == move.to:
+            raise VaultError(f"{move.path} is already there")
+        title = f"Move {move.path} to {move.to}" + f", and {len(move.others):,} more with it" * bool(move.others)
+        return [owners_word("move", title, [move.path], [move])]
 
     return carry_out(call, plan, dry_run=dry_run)

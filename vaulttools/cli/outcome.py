@@ -20,7 +20,7 @@ _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 def coloured_diff(changes: list[Change], context: int = 3) -> Iterator[str]:
     for change in changes:
-        for line in unified_diff(change, context).removesuffix("\n").split("\n"):
+        for line in unified_diff(change, context).replace("\r\n", "\n").removesuffix("\n").split("\n"):
             is_header = line.startswith(("diff --git ", "--- a/", "+++ b/", "rename "))
             yield click.style(line, bold=True) if is_header else click.style(line, fg=_DIFF_COLOURS.get(line[:1]))
 

@@ -31,10 +31,10 @@ def diff_command(call: Call, ids: tuple[str, ...]) -> None:
     from vaulttools.proposals.diff import unified_diff
     from vaulttools.proposals.proposal import Fold
     from vaulttools.proposals.queue import pick
-    from vaulttools.review import waiting
+    from vaulttools.review import on_offer, waiting
 
     snapshot = take_snapshot(call.root, call.now, for_reports=False)
-    fold = Fold(snapshot.vault, pick(waiting(snapshot), list(ids)) if ids else waiting(snapshot))
+    fold = Fold(snapshot.vault, pick(waiting(snapshot), list(ids)) if ids else on_offer(snapshot))
     changes = fold.draft.changes()
     data = {
         "proposals": [edit.proposal.summary() for edit in fold.edits],
@@ -175,8 +175,8 @@ def reject_command(call: Call, ids: tuple[str, ...], undo: bool, dry_run: bool) 
 def _of_stages(snapshot: "Snapshot", stages: tuple[str, ...]) -> list["Proposal"]:
     from vaulttools.config import require_known
     from vaulttools.dream import STAGES
-    from vaulttools.review import waiting
+    from vaulttools.review import on_offer
 
     for name in names(stages):
         require_known(name, STAGES, "stage")
-    return [proposal for proposal in waiting(snapshot) if not stages or proposal.stage in names(stages)]
+    return [proposal for proposal in on_offer(snapshot) if not stages or proposal.stage in names(stages)]

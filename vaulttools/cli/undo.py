@@ -21,13 +21,14 @@ def undo_command(call: Call, number: int | None, dry_run: bool) -> None:
     from vaulttools.reports.markup import counted
     from vaulttools.review import deciding
 
-    with deciding(call.root, call.now, dry_run=dry_run) as snapshot:
+    notices: list[str] = []
+    with deciding(call.root, call.now, notices, dry_run=dry_run) as snapshot:
         record, changes = undo(snapshot, number, dry_run=dry_run)
     summary = f"{'Would undo' if dry_run else 'Undid'} {record.id}: {record.title} ({counted(len(changes), 'file')})."
     restored = [change.new or change.old for change in changes]
     call.reply(
-        {"undone": record.id, "title": record.title, "restored": restored, "skipped": [], "dry_run": dry_run},
-        [*(coloured_diff(changes) if dry_run else ()), summary],
+        {"undone": record.id, "title": record.title, "restored": restored, "notices": notices, "dry_run": dry_run},
+        [*(coloured_diff(changes) if dry_run else ()), summary, *notices],
     )
 
 

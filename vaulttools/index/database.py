@@ -13,7 +13,7 @@ from vaulttools.disk import cache_folder
 T = TypeVar("T")
 
 # Raise it whenever a change to the code alters what any cache would hold.
-VERSION = 1
+VERSION = 2
 
 _DAMAGED = (apsw.CorruptError, apsw.NotADBError, apsw.SQLError, UnicodeDecodeError, msgspec.DecodeError)
 _UNWRITABLE = (apsw.CantOpenError, apsw.FullError, apsw.ReadOnlyError, apsw.IOError, apsw.BusyError, OSError)
@@ -48,7 +48,12 @@ def _run(path: Path, work: Callable[[apsw.Connection], T]) -> T:
             database.pragma("user_version", VERSION)
         elif version != VERSION:
             raise apsw.CorruptError("Made by another version")
-        return work(database)
+        try:
+            return work(database)
+        except (TypeError, ValueError, LookupError) as error:  # SQLite can serve nonsense from a damaged file.
+            if database.execute("pragma quick_check").get != "ok":
+                raise apsw.CorruptError(str(error)) from error
+            raise
 
 
 def remembered(root: Path, name: str, kind: type[T], update: Callable[[T | None], T]) -> T:

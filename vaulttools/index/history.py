@@ -1,16 +1,20 @@
 """What git knows of the vault: when each file came and was last edited, what was renamed, what was merged."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 from msgspec import Struct, structs
 
 from vaulttools.git import TRAILER, GitError, Repo, git_spelling
 from vaulttools.index.database import remembered
-from vaulttools.vault.note import is_markdown
+from vaulttools.vault.note import is_markdown, name_of
 
 BULK = 20  # A commit that edits more notes than this is an import or a script, not a use of each.
+# git calls two notes from one template a rename, and any two empty ones.
+_SAME_NOTE = 85  # Per cent alike.
+_EMPTY = ("e69de29b", "473a0f4c")  # The empty blob, in SHA-1 and SHA-256.
 _HEADER = f"--format=%x00%x01%at %P%n%(trailers:key={TRAILER},valueonly)"
-_LOG = ("log", "--reverse", "--root", "--name-status", "-z", "--relative", "--no-ext-diff", _HEADER)
+_LOG = ("log", "--reverse", "--root", "--raw", "-z", "--relative", "--no-ext-diff", "--abbrev=8", _HEADER)
 
 
 class History(Struct):
@@ -20,7 +24,7 @@ class History(Struct):
     shallow: bool = False
     added: dict[str, int] = {}
     edited: dict[str, int] = {}  # Neither bulk commits nor the toolkit's count.
-    renamed: dict[str, str] = {}  # Each step, old to new.
+    renamed: dict[str, str] = {}  # Each former path, with where its file is now.
     moved: dict[str, int] = {}  # When a file came to its present path by a rename.
     deleted: set[str] = set()
     merged: set[str] = set()  # Ids of proposals whose commits are in HEAD.
@@ -56,23 +60,28 @@ def start_history(repo: Repo | None) -> Callable[[], History]:
 
 def _extend(last: History, repo: Repo, log: bytes) -> History:
     history = structs.replace(last, head=repo.head, shallow=repo.shallow)
+    former = defaultdict(set)
+    for old, path in history.renamed.items():
+        former[path].add(old)
     for time, is_root, proposals, changes in _commits(log):
         history.merged.update(proposals)
         edits = [path for status, _, path in changes if status not in ("D", "R100") and is_markdown(path)]
         for status, old, path in changes:
             if status == "D":
-                history.deleted.add(path)
+                history.deleted |= {path} | {name for name in former.pop(path, ()) if history.renamed.pop(name, None)}
                 history.added.pop(path, None)
                 history.edited.pop(path, None)
                 continue
             if old:
-                history.renamed[old] = path
+                former[path] |= former.pop(old, set()) | {old}
+                history.renamed |= dict.fromkeys(former[path], path)
                 history.moved[path] = time
                 for times in (history.added, history.edited):
                     if old in times:
                         times[path] = times.pop(old)
-            history.renamed.pop(path, None)
-            history.deleted.discard(path)
+            if status != "M":  # The name is in use again.
+                former[history.renamed.pop(path, "")].discard(path)
+                history.deleted.discard(path)
             history.added[path] = min(time, history.added.get(path, time))
         # Where history is cut off, any note may have been edited just before the cut.
         if (len(edits) <= BULK and not proposals) or (is_root and repo.shallow):
@@ -89,7 +98,15 @@ def _commits(log: bytes) -> Iterator[tuple[int, bool, list[str], list[tuple[str,
         changes = []
         words = iter(fields)
         for word in words:
-            if status := word.strip():
-                old = next(words) if status[0] == "R" else ""
-                changes.append((status, old, next(words)))
+            if not (about := word.split()):
+                continue
+            status, path = about[-1], next(words)
+            if status[0] != "R":
+                changes.append((status, "", path))
+            elif name_of(new := next(words)) == name_of(path) or (
+                int(status[1:]) >= _SAME_NOTE and about[2] not in _EMPTY
+            ):
+                changes.append((status, path, new))
+            else:
+                changes += ("D", "", path), ("A", "", new)
         yield int(time or 0), not parents, trailers.split(), changes

@@ -7,7 +7,7 @@ goes can never leave another note's links stale.
 from pathlib import Path
 
 from vaulttools.config import load_config
-from vaulttools.git import git_spelling
+from vaulttools.git import find_repo, git_spelling
 from vaulttools.index.per_file import per_file
 from vaulttools.vault.files import list_files
 from vaulttools.vault.note import Note
@@ -33,8 +33,19 @@ def open_vault(root: Path, ignored: frozenset[str] | None = None) -> Vault:
             del files[path]
         else:
             vault.notes[path] = Note(path, unreadable=f"it cannot be opened ({error.strerror})")
-    if ignored is not None and (places := ignored | set(map(git_spelling, vault.listing.linked))):
-        folders = tuple(place for place in places if place.endswith("/"))
-        in_git = ((path, git_spelling(path)) for path in files)
-        vault.private = frozenset(path for path, spelled in in_git if spelled in places or spelled.startswith(folders))
+    if ignored is not None:
+        vault.private = _private_files(vault, ignored)
     return vault
+
+
+def _private_files(vault: Vault, ignored: frozenset[str]) -> frozenset[str]:
+    listing = vault.listing
+    places = ignored | set(map(git_spelling, listing.linked))
+    for folder in listing.repositories:
+        if not vault.is_linked_in(folder) and (repo := find_repo(vault.root / folder)):
+            places |= {git_spelling(folder) + path for path in repo.status().ignored}
+    if not places:
+        return frozenset()
+    folders = tuple(place for place in places if place.endswith("/"))
+    in_git = ((path, git_spelling(path)) for path in (*listing.files, *listing.skipped))
+    return frozenset(path for path, spelled in in_git if spelled in places or spelled.startswith(folders))

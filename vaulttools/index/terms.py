@@ -45,7 +45,7 @@ def tf_idf(counts: Matrix) -> Matrix:
     weights = np.log(counts.data)
     weights += 1
     weights *= rarity[counts.indices]
-    matrix = csr_array((weights, counts.indices, counts.indptr), shape=counts.shape)
+    matrix: Matrix = csr_array((weights, counts.indices, counts.indptr), shape=counts.shape)
     matrix.data /= np.repeat(np.sqrt(matrix.power(2).sum(axis=1)), np.diff(counts.indptr))
     return matrix
 

@@ -3,10 +3,12 @@
 from typing import NamedTuple
 
 from vaulttools.index.snapshot import Snapshot
-from vaulttools.journal import AnyEvent, Edited, Moved, device_id, note_key
+from vaulttools.journal import AnyEvent, Edited, Moved, Used, device_id, note_key
 from vaulttools.proposals import transaction
 from vaulttools.proposals.draft import Change
+from vaulttools.proposals.operations import Move
 from vaulttools.proposals.outcomes import StaleError
+from vaulttools.proposals.places import in_view
 from vaulttools.proposals.proposal import Edit, Fold, Proposal, Skipped
 from vaulttools.proposals.transaction import MovedOnError, Record
 from vaulttools.vault.reader import digest_of
@@ -27,8 +29,9 @@ def apply_proposals(
     moved_on: set[str] = set()
 
     def admit(edit: Edit) -> None:
-        for path in moved_on.intersection([*edit.proposal.paths, *(p for c in edit.changes for p in c.paths)]):
+        for path in moved_on.intersection(edit.files):
             raise StaleError(f"{path} was changed by another program meanwhile, and is left alone")
+        _require_still_ignored(snapshot, edit.changes)
 
     while True:
         fold = Fold(snapshot.vault, proposals, admit)
@@ -41,12 +44,29 @@ def apply_proposals(
         record.events += [
             proposal.decide("accepted", snapshot, auto=auto) for proposal in done if proposal.stage != OWNER
         ]
+        record.vacated = [
+            step.vacates for p in done for step in p.operations if isinstance(step, Move) and step.vacates
+        ]
+        if restored := [
+            c.new for c in changes if c.old and c.new and c.old != in_view(c.old) and c.new == in_view(c.new)
+        ]:
+            record.events.append(
+                Used(list(map(note_key, restored)), time=snapshot.now)
+            )  # Or it would be shelved again.
         try:
             transaction.commit(snapshot.vault.root, record)
         except MovedOnError as error:
             moved_on.add(error.path)
         else:
             return Applied(record.id, done, fold.skipped, changes)
+
+
+def _require_still_ignored(snapshot: Snapshot, changes: list[Change]) -> None:
+    """Out from under its .gitignore, a private note would go into the next `git add -A`."""
+    moves = {c.new: c.old for c in changes if c.new and c.new != c.old and c.old in snapshot.vault.private}
+    if moves and snapshot.repo and (exposed := moves.keys() - snapshot.repo.ignored(list(moves))):
+        place = min(exposed)
+        raise StaleError(f"git ignores {moves[place]} but would not ignore {place}; add that to .gitignore first")
 
 
 def new_record(snapshot: Snapshot, title: str, changes: list[Change]) -> Record:

@@ -4,7 +4,7 @@ import hashlib
 import os
 from typing import NamedTuple
 
-from vaulttools.git import TRAILER, Repo, git_spelling
+from vaulttools.git import TRAILER, GitError, Repo, git_spelling
 from vaulttools.index.snapshot import Snapshot
 from vaulttools.proposals.draft import Change
 from vaulttools.proposals.outcomes import StaleError
@@ -36,14 +36,14 @@ class Committer:
 
     def _admit(self, edit: Edit) -> None:
         changed, files = self._snapshot.status.changed, self._snapshot.vault.listing.files
-        for path in [*edit.proposal.paths, *(path for change in edit.changes for path in change.paths)]:
+        for path in edit.files:
             if git_spelling(path) in changed or (path in files) != (git_spelling(path) in self._tree):
                 raise StaleError(f"{path} has uncommitted changes")
         for change in edit.changes:
             if change.old in files and change.before is not None and change.old not in self._checked:
                 self._require_as_committed(change.old, change.before)
         if new_paths := [change.new for change in edit.changes if change.new and change.new != change.old]:
-            for path in self.repo.specially_treated(new_paths):
+            for path in self.repo.ignored(new_paths) + self.repo.filtered(new_paths):
                 raise StaleError(f"git ignores or filters {path}")
         self._checked.update(path for change in edit.changes if change.before is not None for path in change.paths)
 
@@ -92,10 +92,18 @@ class Committer:
         self.write(_APPLIED_REF, [(message(proposals), self.fold.draft.changes())], author)
         commit = repo.run("rev-parse", _APPLIED_REF).decode().strip()
         fields = repo.run("diff-tree", "-r", "-z", "--no-renames", repo.head, commit).split(b"\0")
-        entries = [(meta.split(), path) for meta, path in zip(fields[::2], fields[1::2], strict=False)]
-        index_info = b"".join(b"%s %s\t%s\0" % (meta[1], meta[3], path) for meta, path in entries)
-        repo.run("update-index", "-z", "--index-info", stdin=index_info)
-        repo.run("update-ref", "-m", "memory apply", "HEAD", commit, repo.head)
+        entries = [(meta[1:].split(), path) for meta, path in zip(fields[::2], fields[1::2], strict=False)]
+
+        def set_index(side: int) -> None:
+            lines = (b"%s %s\t%s\0" % (meta[side], meta[side + 2], path) for meta, path in entries)
+            repo.run("update-index", "-z", "--index-info", stdin=b"".join(lines))
+
+        set_index(1)
+        try:
+            repo.run("update-ref", "-m", "memory apply", "HEAD", commit, repo.head)
+        except GitError:
+            set_index(0)
+            raise
         return commit
 
 

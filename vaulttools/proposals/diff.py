@@ -1,6 +1,7 @@
 """Changes as a unified diff, and the three-way merge that undo needs."""
 
 import difflib
+import io
 
 from vaulttools.proposals.draft import Change
 
@@ -21,7 +22,7 @@ def unified_diff(change: Change, context: int = 3) -> str:
 
 
 def _text_lines(data: bytes | None) -> list[str]:
-    return [line.decode(errors="replace") for line in (data or b"").splitlines(keepends=True)]
+    return [line.decode(errors="replace") for line in io.BytesIO(data or b"")]
 
 
 def changed_lines(change: Change) -> tuple[list[str], list[str]]:

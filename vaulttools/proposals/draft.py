@@ -11,6 +11,7 @@ from vaulttools.disk import inside
 from vaulttools.errors import VaultError
 from vaulttools.proposals.link_edits import pointers
 from vaulttools.proposals.outcomes import StaleError
+from vaulttools.vault.anchors import has_anchor
 from vaulttools.vault.files import is_report, read_file
 from vaulttools.vault.names import name_fault
 from vaulttools.vault.note import Note, folder_of, name_of, without_md
@@ -88,7 +89,16 @@ class Draft:
         before, after = self.note(file), _parsed(self.place(file), data)
         if after.unreadable or not set(before.block_ids) <= set(after.block_ids):
             raise StaleError(f"the edit would damage {file}")
+        if [heading.text for heading in before.headings] != [heading.text for heading in after.headings]:
+            self._require_anchors_kept(file, before, after)
         self.contents[file] = data
+
+    def _require_anchors_kept(self, file: str, before: Note, after: Note) -> None:
+        """Rewriting a link that stands in a heading changes that heading."""
+        for source in sorted({file, *self.vault.backlinks.get(file, ())} & self.vault.notes.keys()):
+            for path, anchor in ((found.path, found.anchor) for found in self.vault.resolutions[source]):
+                if path == file and anchor and has_anchor(before, anchor) and not has_anchor(after, anchor):
+                    raise StaleError(f"the heading “{anchor}” in {file} would change, and {source} links to it")
 
     def put(self, places: dict[str, str], *, restoring: bool = False) -> None:
         """Move files or add new ones, with no thought for links. `moves.py` sees to those.

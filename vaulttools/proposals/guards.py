@@ -70,8 +70,7 @@ def public_fold(snapshot: Snapshot, proposals: list[Proposal]) -> Fold:
     """A fold that leaves out whatever touches a private note, so that it is fit for reports and the branch."""
 
     def admit(edit: Edit) -> None:
-        paths = [*edit.proposal.paths, *(path for change in edit.changes for path in change.paths)]
-        if not snapshot.vault.private.isdisjoint(paths):
+        if not snapshot.vault.private.isdisjoint(edit.files):
             raise StaleError("it would touch a git-ignored note")
 
     return Fold(snapshot.vault, proposals, admit)

@@ -2,7 +2,6 @@
 
 import json
 import re
-from bisect import bisect_right
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -16,14 +15,9 @@ from vaulttools.vault.note import Link, Note, is_canvas
 from vaulttools.vault.properties import as_list, escape_in_quotes, whole_link
 from vaulttools.vault.prose import scan_body
 from vaulttools.vault.spelling import as_destination
-from vaulttools.vault.syntax import markdown_target
 
 _SUCCESSION = ("supersedes", "superseded_by")
 _DESTINATION = re.compile(r"\s*(?:<([^<>\n]*)>|(\S+?)(?=\s|\)$))")
-_REFERENCE = re.compile(
-    rb"""(?m)<\w[^<>]*?\b(?:src|href|poster|data)\s*=\s*(?:"([^"]+)"|'([^']+)')"""
-    rb"|^ {0,3}\[[^\]\n]+\]:[ \t]*(?:<([^<>\n]+)>|(\S+))"
-)
 
 
 class Redirect(NamedTuple):
@@ -44,7 +38,9 @@ def pointers(note: Note) -> list[str]:
 def redirect_links(note: Note, data: bytes, redirect: Redirector) -> bytes:
     if is_canvas(note.path):
         return splice(data, _in_canvas(data, redirect))
-    splices = _in_markdown(data, note.links, redirect) + _in_references(note, data, redirect)
+    splices = _in_markdown(data, note.links, redirect)
+    if note.references:
+        splices += _in_references(data, scan_body(data), redirect)
     for key, path in _plain_paths(note):
         if new := redirect(path, False):
             splices += _in_plain_path(data, key, path, new.path)
@@ -80,6 +76,8 @@ def _wikilink_edit(source: str, link: Link, new: Redirect, pipe: str) -> tuple[i
     start = 2 + len(written) - len(written.lstrip())
     anchor = link.target.partition("#")[2] if new.anchor is None else new.anchor
     text = new.path + (f"#{anchor}" if anchor else "")
+    if link.text == text and link.kind != "embed":
+        return start, len(source) - 2, text  # Not [[Kiln|Kiln]].
     if new.keep_words and not has_words and link.kind != "embed":
         text += pipe + " > ".join(part.strip() for part in link.target.split("#") if part.strip())
     return start, 2 + len(written), text
@@ -102,7 +100,10 @@ def _in_canvas(data: bytes, redirect: Redirector) -> list[Splice]:
     for is_text, value, start, end in canvas_strings(data):
         if is_text:
             card = value.encode()
-            edited = splice(card, _in_markdown(card, Body(card).links, redirect)).decode()
+            body = Body(card)
+            edited = splice(
+                card, _in_markdown(card, body.links, redirect) + _in_references(card, body, redirect)
+            ).decode()
         else:
             edited = new.path if value and (new := redirect(value, True)) else value
         if edited != value:
@@ -110,19 +111,12 @@ def _in_canvas(data: bytes, redirect: Redirector) -> list[Splice]:
     return splices
 
 
-def _in_references(note: Note, data: bytes, redirect: Redirector) -> list[Splice]:
-    splices = []
-    body = scan_body(data) if note.references else None
-    for found in _REFERENCE.finditer(body.data) if body else ():
-        assert body and found.lastindex
-        place = bisect_right(body.hidden, found.start())
-        in_code = place % 2 and not body.data.startswith(b"<", body.hidden[place - 1])
-        target = markdown_target(found[found.lastindex].decode(), embed=True)
-        if not in_code and target in note.references and (new := redirect(target, False)):
-            start = body.base + found.start(found.lastindex)
-            end = start + len(found[found.lastindex].partition(b"#")[0])
-            splices.append((start, end, as_destination(new.path).replace("'", "%27").encode()))
-    return splices
+def _in_references(data: bytes, body: Body, redirect: Redirector) -> list[Splice]:
+    return [
+        (start, start + len(data[start:end].partition(b"#")[0]), as_destination(new.path).replace("'", "%27").encode())
+        for target, start, end in body.references
+        if (new := redirect(target, False))
+    ]
 
 
 def _in_plain_path(data: bytes, key: str, old: str, new: str) -> list[Splice]:

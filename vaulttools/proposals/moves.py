@@ -11,8 +11,8 @@ from vaulttools.vault.spelling import spell_path, style_of
 
 def move_files(draft: Draft, places: dict[str, str]) -> None:
     for file in places:
-        if draft.vault.may_be_linked_unseen(file):
-            raise StaleError(f"text that cannot be parsed may link to {file}; `memory lint` names it")
+        if source := draft.vault.unseen_linker(file):
+            raise StaleError(f"{source} cannot be parsed, and may link to {file}")
     old_places = [draft.place(file) for file in places]
     before = draft.fork()
     draft.put(places)

@@ -48,6 +48,14 @@ class LinksTo(Condition, frozen=True):
                 raise StaleError(f"its link to {target} would no longer work")
 
 
+class Unlinked(Condition, frozen=True):
+    """Requires that no note on disk links to this one."""
+
+    def run(self, draft: Draft) -> None:
+        if sources := draft.vault.backlinks.get(self.path):
+            raise StaleError(f"{min(sources)} links to {self.path} now")
+
+
 class Unchanged(Condition, frozen=True):
     """Requires the note on disk to be what the stage saw."""
 
@@ -163,6 +171,12 @@ class Move(Step, frozen=True):
 
     to: str
     others: dict[str, str] = {}
+    vacates: str = ""  # The folder that they make up, which goes too if nothing else is in it.
+
+    @classmethod
+    def of(cls, places: dict[str, str], vacates: str = "") -> "Move":
+        (path, place), *others = places.items()
+        return cls(path, place, dict(others), vacates)
 
     @property
     def places(self) -> dict[str, str]:
@@ -186,4 +200,4 @@ class Create(Step, frozen=True):
         create_file(draft, self.path, self.text.encode())
 
 
-Operation = LinksTo | Unchanged | AddLink | Retarget | SetProperty | AddToList | Append | Move | Create
+Operation = LinksTo | Unlinked | Unchanged | AddLink | Retarget | SetProperty | AddToList | Append | Move | Create

@@ -7,7 +7,7 @@ from vaulttools.proposals.outcomes import StaleError
 from vaulttools.proposals.text_edits import newline_of, splice
 from vaulttools.vault.compose import Scalar, Value, yaml_entry, yaml_scalar
 from vaulttools.vault.properties import Block, escape_in_quotes, find_block
-from vaulttools.vault.reader import body_start_of, read_note
+from vaulttools.vault.reader import body_start_of, read_note, with_line_feeds
 
 _QUOTED = rb""""(?:[^"\\\r\n]|\\.)*"|'(?:[^'\r\n]|'')*'"""
 _ONE_LINE_VALUE = re.compile(rb"[ \t]*(" + _QUOTED + rb"|(?!#)(?:[^\s]|[ \t]+(?=[^\s#]))*|)")
@@ -68,23 +68,23 @@ def _read(data: bytes, key: str) -> tuple[str, dict[str, Any]]:
 
 
 def _indent(data: bytes, block: Block) -> bytes:
-    first_key = re.compile(rb"(?m)^( *)[^\s#]").search(data, block.start, block.end)
+    first_key = re.compile(rb"(?m)^( *)[^\s#]").search(with_line_feeds(data), block.start, block.end)
     return first_key[1] if first_key else b""
 
 
 def _find_entry(data: bytes, key: str) -> re.Match[bytes] | None:
     """Group 1 is the rest of the key's line, and group 2 the lines that carry on its value."""
-    block = find_block(data)
+    block = find_block(with_line_feeds(data))
     if not block:
         return None
     indent = _indent(data, block)
     more = rb"(?:(?:\r?\n[ \t]*(?:#[^\r\n]*)?(?=\r?\n))*\r?\n" + indent + rb"(?: +[^\s#]|-(?=\s))[^\r\n]*)*"
     pattern = rb"(?m)^" + indent + rb"""["']?""" + re.escape(key.encode()) + rb"""["']?[ \t]*:(?=\s)([^\r\n]*)"""
-    return re.compile(pattern + b"(" + more + b")").search(data, block.start, block.end)
+    return re.compile(pattern + b"(" + more + b")").search(with_line_feeds(data), block.start, block.end)
 
 
 def _add_entry(data: bytes, entry: str) -> bytes:
-    if block := find_block(data):
+    if block := find_block(with_line_feeds(data)):
         indented = "".join(f"{_indent(data, block).decode()}{line}\n" for line in entry[:-1].split("\n"))
         return splice(data, [(block.end, block.end, _lines(data, indented))])
     start = body_start_of(data)

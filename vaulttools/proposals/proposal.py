@@ -9,7 +9,7 @@ from vaulttools.disk import short_hash
 from vaulttools.index.snapshot import Snapshot
 from vaulttools.journal import Decision, note_key
 from vaulttools.proposals.draft import Change, Draft
-from vaulttools.proposals.operations import Condition, Move, Operation
+from vaulttools.proposals.operations import Condition, LinksTo, Move, Operation
 from vaulttools.proposals.outcomes import AlreadyDoneError, StaleError
 from vaulttools.vault.vault import Vault
 
@@ -28,7 +28,7 @@ class Proposal(Struct, frozen=True, kw_only=True):
     reason: str  # Why, in plain text that a person can check.
     confidence: float
     paths: list[str]  # The files that it is about, the main one first.
-    detail: str = ""  # Tells apart proposals of one kind on the same files. It must not hold a path.
+    detail: str = ""  # Tells apart proposals of one kind on the same files. It must outlast their renaming.
     operations: list[Operation]
     safe: bool = False  # It cannot change what a note says or what a link opens.
 
@@ -67,6 +67,12 @@ class Proposal(Struct, frozen=True, kw_only=True):
 class Edit(NamedTuple):
     proposal: Proposal
     changes: list[Change]  # On top of the proposals before it.
+
+    @property
+    def files(self) -> list[str]:
+        """All that it changes, is about, or writes links to."""
+        linked = [path for step in self.proposal.operations if isinstance(step, LinksTo) for path in step.targets]
+        return [*self.proposal.paths, *linked, *(path for change in self.changes for path in change.paths)]
 
 
 class Skipped(NamedTuple):

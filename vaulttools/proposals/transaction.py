@@ -16,7 +16,9 @@ from vaulttools import journal
 from vaulttools.disk import LOCAL, inside, local, locked, sweep_scratch_files, write_atomically
 from vaulttools.errors import VaultError
 from vaulttools.proposals.draft import Change
+from vaulttools.proposals.places import in_view
 from vaulttools.proposals.proposal import Proposal
+from vaulttools.vault.note import folders_of
 
 FORMAT = 1
 _SYNC_SECONDS = 300  # A pending record that a sync tool has brought is left to its own device for this long.
@@ -31,6 +33,8 @@ class Record(msgspec.Struct, kw_only=True):
     title: str
     changes: list[Change]
     bystanders: dict[str, int] = {}  # Digests of notes whose links were checked, and needed no edit.
+    vacated: list[str] = []  # Folders to remove if this leaves them empty.
+    made: list[str] = []  # Folders that it creates.
     proposals: list[Proposal] = []
     events: list[journal.AnyEvent] = []
     auto: bool = False
@@ -69,6 +73,8 @@ def commit(root: Path, record: Record) -> None:
     """Call it while `writing`."""
     for change in record.changes:
         _require_ready(root, change)
+    parents = folders_of(change.new for change in record.changes if change.new)
+    record.made = sorted(folder for folder in parents if not (root / folder).exists())
     write_atomically(local(root, "pending"), msgspec.msgpack.encode(record))
     try:
         for change in record.changes:
@@ -162,22 +168,22 @@ def _roll_back(root: Path, record: Record) -> list[str]:
                 _write(root, Change(change.new and path, old, change.after, change.before))
             except MovedOnError:
                 kept.append(path)
-    _remove_empty_folders(root, [change.new for change in record.changes if change.new != change.old])
+    _remove_if_empty(root, record.made)
     local(root, "pending").unlink()
     return kept
 
 
 def _finish(root: Path, record: Record) -> None:
-    _remove_empty_folders(root, [change.old for change in record.changes if change.new != change.old])
+    left = folders_of(change.old for change in record.changes if change.old and change.old != change.new)
+    vacated = tuple(f"{folder}/" for folder in record.vacated)
+    _remove_if_empty(root, [f for f in left if f"{f}/".startswith(vacated) or in_view(f"{f}/") != f"{f}/"])
     journal.append(root, record.events)
     entry = local(root, f"undo/{record.id}-{record.device}.msgpack")
     entry.parent.mkdir(exist_ok=True)
     local(root, "pending").replace(entry)
 
 
-def _remove_empty_folders(root: Path, left: list[str | None]) -> None:
-    """As git does, so that a move and its undo leave no trace."""
-    for path in filter(None, left):
+def _remove_if_empty(root: Path, folders: list[str]) -> None:
+    for folder in sorted(folders, reverse=True):
         with suppress(OSError):
-            for folder in Path(path).parents[:-1]:
-                inside(root, folder.as_posix()).rmdir()
+            inside(root, folder).rmdir()

@@ -1,5 +1,6 @@
 """Takes an apply back: every byte where nothing has happened since, and around the owner's edits elsewhere."""
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from vaulttools.proposals import transaction
 from vaulttools.proposals.apply import OWNER, new_record
 from vaulttools.proposals.diff import merge
 from vaulttools.proposals.draft import Change, Draft
+from vaulttools.proposals.link_edits import pointers
 from vaulttools.proposals.moves import keep_links
 from vaulttools.proposals.outcomes import StaleError
 from vaulttools.proposals.transaction import MovedOnError, Record
@@ -34,7 +36,7 @@ def undo(snapshot: Snapshot, number: int | None = None, *, dry_run: bool = False
     try:
         changes = _reverse(Draft(snapshot.vault), target.changes, target.bystanders)
         record = new_record(snapshot, f"Undo {target.id}", changes)
-        record.undoes = target.id
+        record.undoes, record.vacated = target.id, target.made
         record.events += [
             proposal.decide("rejected" if target.auto else "withdrawn", snapshot)
             for proposal in target.proposals
@@ -61,7 +63,8 @@ def _reverse(draft: Draft, changes: list[Change], bystanders: dict[str, int]) ->
     as_found = draft.fork()
     moves = {change.new: change.old for change in changes if change.old and change.new and change.old != change.new}
     for file in moves:
-        draft.place(file)
+        if not draft.exists(file):
+            raise StaleError(f"{file} has been moved or deleted since; undo that first")
     draft.put(moves, restoring=True)
 
     edited = {change.new: change for change in changes if change.new and change.after is not None}
@@ -74,8 +77,8 @@ def _reverse(draft: Draft, changes: list[Change], bystanders: dict[str, int]) ->
     for file, change in edited.items():
         current = draft.read(file)
         if change.before is not None and change.after is not None:
-            is_untouched = current == change.after
-            draft.contents[file] = change.before if is_untouched else _merged(as_found, draft, file, change)
+            draft.contents[file] = change.before if current == change.after else _merged(file, current, change)
+            _require_same_meaning(as_found, draft, file, change)
         elif current == change.after:
             taken_back.append(change.reversed())
         else:
@@ -83,24 +86,30 @@ def _reverse(draft: Draft, changes: list[Change], bystanders: dict[str, int]) ->
     return draft.changes() + taken_back
 
 
-def _merged(as_found: Draft, draft: Draft, file: str, change: Change) -> bytes:
-    before, current = change.before or b"", as_found.read(file)
-    merged = merge(change.after or b"", before, current)
+def _merged(file: str, current: bytes, change: Change) -> bytes:
+    merged = merge(change.after or b"", change.before or b"", current)
     if merged is None:
         raise StaleError(f"{file} has been edited since, on the same lines")
-    old, new = read_note(file, current), read_note(draft.place(file), merged)
+    old, new = read_note(file, current), read_note(file, merged)
     if (new.bad_properties and not old.bad_properties) or len(new.properties) < len(old.properties) - _added(change):
         raise StaleError(f"the properties of {file} have been edited since")
-    restored = {link.target for link in read_note(file, before).links}
-    for link in new.links:
-        meant = as_found.resolver.resolve(link.target, file).path
-        if (
-            link.target not in restored
-            and meant
-            and draft.resolver.resolve(link.target, new.path).path != draft.place(meant)
-        ):
-            raise StaleError(f"the link to {link.target} that was since added to {file} would break")
     return merged
+
+
+def _require_same_meaning(as_found: Draft, draft: Draft, file: str, change: Change) -> None:
+    """Old spellings can open a file made since, and links added since were spelled for the files' new places."""
+    if not draft.places:
+        return
+    opened = (as_found.resolver.resolve(target, file).path for target in pointers(as_found.note(file)))
+    meant = Counter(draft.place(path) for path in opened if path)
+    restored = set(pointers(read_note(file, change.before or b"")))
+    for target in pointers(draft.note(file)):
+        path = draft.resolver.resolve(target, draft.place(file)).path
+        if path:
+            meant[path] -= 1
+        would_break = not path and target not in restored and as_found.resolver.resolve(target, file).path
+        if would_break or (path and meant[path] < 0):
+            raise StaleError(f"the link to {target} in {file} would open {path or 'nothing'} instead")
 
 
 def _added(change: Change) -> int:

@@ -41,8 +41,11 @@ class Night(Struct, kw_only=True):
         return not (self.new or self.failures or more_damage)
 
     def headline(self) -> str:
+        if not self.proposals and not self.quiet:
+            errors = int(self.meters.get("errors", 0))
+            return f"No proposals, but {counted(errors, 'lint error')}." if errors else "No proposals."
         if not self.proposals:
-            return "A quiet night: nothing to review." if self.quiet else "No proposals are waiting."
+            return "A quiet night: nothing to review."
         waiting = counted(len(self.proposals), "proposal")
         if self.quiet:
             return f"A quiet night: nothing new, and {waiting} still waiting."

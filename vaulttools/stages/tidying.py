@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from vaulttools.index.snapshot import Snapshot
-from vaulttools.proposals.operations import Move
-from vaulttools.proposals.places import in_view, project_files
+from vaulttools.proposals.operations import Move, Operation, Unchanged, Unlinked
+from vaulttools.proposals.places import in_view, is_folder_note, project_files, to_shelf
 from vaulttools.proposals.proposal import Proposal
 from vaulttools.proposals.queue import Attention
 from vaulttools.stages import StageResult
@@ -29,18 +29,21 @@ def run(snapshot: Snapshot) -> StageResult:
         days = snapshot.clock.silence(path)
         unused = f"unused since {day_of(snapshot.clock.last_use(path))}, and nothing links to it"
         if roles.is_memory(note) and days > limits.archive_after_days:
-            place = {path: f"{roles.ARCHIVE}/{in_view(path)}"}
-            result.proposals.append(_move("archive", f"Archive {note.title}", f"A memory {unused}", 0.8, place))
+            steps: list[Operation] = [Move(path, f"{roles.ARCHIVE}/{in_view(path)}"), *_still_unused(note)]
+            result.proposals.append(_proposal("archive", f"Archive {note.title}", f"A memory {unused}", 0.8, steps))
         elif roles.is_memory(note) and days > _NOTICE_AT * limits.archive_after_days:
             due = day_of(snapshot.now + (limits.archive_after_days - days) * DAY)
             notice = f"It is {unused}. Unless it is used, archiving will be proposed from {due}."
             result.attention.append(Attention("Nearing the archive", [path], notice))
         elif days > limits.shelve_after_days and not roles.is_shelved(path) and (why := _artifact(note, artifacts)):
             confidence = round(0.9 - 0.3 * limits.shelve_after_days / days, 2)
-            place = {path: f"{roles.SHELF}/{path}"}
-            reason = f"A working note ({why}) {unused}"
-            result.proposals.append(_move("shelve", f"Shelve {note.title}", reason, confidence, place))
+            reason, steps = f"A working note ({why}) {unused}", [to_shelf([path]), *_still_unused(note)]
+            result.proposals.append(_proposal("shelve", f"Shelve {note.title}", reason, confidence, steps))
     return result
+
+
+def _still_unused(note: Note) -> list[Operation]:
+    return [Unchanged(note.path, note.digest), Unlinked(note.path)]
 
 
 def _may_age(snapshot: Snapshot, note: Note) -> bool:
@@ -61,10 +64,11 @@ def _artifact(note: Note, words: frozenset[str]) -> str:
 
 
 def _is_closed_project(note: Note) -> bool:
-    if note.status not in CLOSED:
+    """A finished task inside a project is not one."""
+    if note.status not in CLOSED or roles.is_dated(note):
         return False
-    labels = [note.kind, *note.tags, *note.path.split("/")[-3:-1]]
-    return "project" in map(roles.label, labels)
+    folder = folder_of(folder_of(note.path)) if is_folder_note(note.path) else folder_of(note.path)
+    return "project" in map(roles.label, [note.kind, *note.tags, name_of(folder)])
 
 
 def _closed_projects(snapshot: Snapshot) -> Iterator[Proposal]:
@@ -79,10 +83,10 @@ def _closed_projects(snapshot: Snapshot) -> Iterator[Proposal]:
         last_use = max(snapshot.clock.last_use(each.path) for each in notes)
         if snapshot.now - last_use > _COOLING_DAYS * DAY:
             staying = {each.path for each in notes if roles.is_lasting(each)}
-            places = {file: f"{roles.SHELF}/{file}" for file in files if file not in staying}
-            name = note.title if len(files) == 1 else f"{name_of(folder_of(path))} ({len(places)} files)"
+            move = to_shelf([file for file in files if file not in staying])
+            name = f"{name_of(folder_of(path))} ({len(move.places)} files)" if move.others else note.title
             reason = f"Its status is {note.status}, and it is unused since {day_of(last_use)}"
-            yield _move("shelve", f"Shelve the project {name}", reason, 0.9, places)
+            yield _proposal("shelve", f"Shelve the project {name}", reason, 0.9, [move, Unchanged(path, note.digest)])
 
 
 def _used_again(snapshot: Snapshot) -> Iterator[Proposal]:
@@ -96,17 +100,11 @@ def _used_again(snapshot: Snapshot) -> Iterator[Proposal]:
                 reason = (
                     f"It was {'recalled' if used == recalled else 'edited'} on {day_of(used)}, after it was shelved"
                 )
-                yield _move("unshelve", f"Bring back {note.title}", reason, 0.85, {path: in_view(path)})
+                yield _proposal("unshelve", f"Bring back {note.title}", reason, 0.85, [Move(path, in_view(path))])
 
 
-def _move(kind: str, title: str, reason: str, confidence: float, places: dict[str, str]) -> Proposal:
-    (path, place), *others = places.items()
+def _proposal(kind: str, title: str, reason: str, confidence: float, steps: list[Operation]) -> Proposal:
+    paths = [steps[0].path]
     return Proposal(
-        stage="tidying",
-        kind=kind,
-        title=title,
-        reason=reason,
-        confidence=confidence,
-        paths=[path],
-        operations=[Move(path, place, dict(others))],
+        stage="tidying", kind=kind, title=title, reason=reason, confidence=confidence, paths=paths, operations=steps
     )

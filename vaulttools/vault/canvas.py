@@ -18,17 +18,21 @@ def canvas_strings(data: bytes) -> Iterator[tuple[bool, str, int, int]]:
             yield match[1] == b"text", json.loads(match[2]), match.start(2), match.end(2)
 
 
-def canvas_links(data: bytes) -> list[Link]:
-    """A link's span is that of the JSON string it stands in. Raises ValueError if the file is not JSON."""
+def canvas_links(data: bytes) -> tuple[list[Link], list[str]]:
+    """The links and the references. Raises ValueError if the file is not JSON.
+
+    A link's span is that of the JSON string it stands in.
+    """
     json.loads(data.decode("utf-8-sig").strip() or "{}")
-    links = []
+    links, references = [], []
     line, counted = 1, 0
     for is_text, value, start, end in canvas_strings(data):
         line += data.count(b"\n", counted, start)
         counted = start
         if is_text:
-            inner = Body(value.encode()).links
-            links += [Link(link.target, link.text, link.kind, link.markdown, line, start, end) for link in inner]
+            card = Body(value.encode())
+            references += [target for target, _, _ in card.references]
+            links += [Link(link.target, link.text, link.kind, link.markdown, line, start, end) for link in card.links]
         elif value:
             links.append(Link(value, "", "embed", False, line, start, end))
-    return links
+    return links, references

@@ -21,6 +21,7 @@ class FileStat(Struct, frozen=True, gc=False):
 class Listing(Struct):
     files: dict[str, FileStat] = {}  # By path from the vault's root, with "/", sorted.
     linked: list[str] = []  # Files, and folders ending in "/", that are symbolic links.
+    repositories: list[str] = []  # Subfolders, ending in "/", that are git repositories of their own.
     skipped: dict[str, str] = {}  # What could not be listed, and why.
 
     def sources(self) -> dict[str, FileStat]:
@@ -59,6 +60,8 @@ def list_files(root: Path) -> Listing:
         for entry in entries:
             name = entry.name
             if name[0] == ".":
+                if name == ".git" and prefix:
+                    listing.repositories.append(prefix)
                 continue
             path = prefix + name
             if not name.isascii() and (shown := os.fsencode(path).decode(errors="replace")) != path:

@@ -14,16 +14,17 @@ from vaulttools.vault.note import Heading, Link, LinkKind
 from vaulttools.vault.syntax import RELATED, WIKILINK, markdown_target, split_wikilink
 
 Span = tuple[int, int]
+_Found = tuple[int, int, str, str, bool]  # A link's start, end, target and text, and whether it is in Markdown style.
 
-PARSER = pyromark.Markdown(
-    options=pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_MATH | pyromark.Options.ENABLE_FOOTNOTES
-)
+_OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_MATH | pyromark.Options.ENABLE_FOOTNOTES
+PARSER = pyromark.Markdown(options=_OPTIONS)
 _LEVELS = {f"H{level}": level for level in range(1, 7)}
 # Each pattern starts with a literal, which lets the regex engine skip ahead.
 _TAG = re.compile(rb"#(?:(?<![^\s*>]#)|(?<=\\[\[\]]#))([\w/\x80-\xff-]+)")
 _TAG_END = re.compile("[\\s\u2000-\u200c\u200e-\u206f\u2e00-\u2e7f]")
 _BLOCK_ID = re.compile(rb"\^(?<![^\s\]]\^)([A-Za-z0-9-]+)[ \t]*(?=\r?$)", re.M)
 _WEB_LINK = re.compile(rb"\]\((?=https?://[^`$<()\[\]\n]*+\))")
+_DEFINITION = re.compile(rb"\]:\s*(?:<([^<>\n]+)>|(\S+))")
 _COMMENT_MARK = re.compile(b"%%")
 _HTML_PATH = re.compile(rb"""\b(?:src|href|poster|data)\s*=\s*(?:"([^":]+)"|'([^':]+)')""")
 
@@ -39,12 +40,14 @@ class Body:
         self.breaks: set[int] = set()  # Line ends after which the paragraph goes on.
         self.headings: list[Heading] = []
         self.block_ids: list[str] = []
-        self.references: list[str] = []
+        self.references: list[tuple[str, int, int]] = []  # Paths in HTML and in definitions, and their spans.
         found = self._read_structure()
         self.comment_marks = self._find_comment_marks() if b"%%" in data else []
         self.links = self._number(self._add_wikilinks(found), first_line)
         self.tags = self._find_tags()
         self._find_block_ids()
+        if _DEFINITION.search(data):
+            self._find_definitions()
         if self.comment_marks:
             self._drop_commented_headings()
 
@@ -61,9 +64,9 @@ class Body:
         hidden = self.hidden
         return [at for at in map(re.Match.start, _COMMENT_MARK.finditer(self.data)) if not bisect_right(hidden, at) % 2]
 
-    def _read_structure(self) -> list[tuple[int, int, str, str, bool]]:
+    def _read_structure(self) -> list[_Found]:
         data, hidden = self.data, self.hidden
-        found: list[tuple[int, int, str, str, bool]] = []
+        found: list[_Found] = []
         nested_until = 0
         event: Any
         # Web links are a quarter of the parser's work in many vaults. As plain text of the same length they cost none.
@@ -102,16 +105,10 @@ class Body:
             self._hide_math_blocks()
         return found
 
-    def _read_markdown_link(
-        self, link: dict[str, Any], embed: bool, start: int, end: int, found: list[tuple[int, int, str, str, bool]]
-    ) -> None:
+    def _read_markdown_link(self, link: dict[str, Any], embed: bool, start: int, end: int, found: list[_Found]) -> None:
         target = markdown_target(link["dest_url"], embed=embed)
-        if not target or link["link_type"] == "Email":
-            return
         start += embed
-        if link["link_type"] != "Inline":
-            self.references.append(target)
-        elif not WIKILINK.match(self.data, start):
+        if target and link["link_type"] == "Inline" and not WIKILINK.match(self.data, start):
             text = self.data[start + 1 : self.data.rfind(b"](", start, end)]
             found.append((start, end, target, text.decode(), True))
 
@@ -128,8 +125,18 @@ class Body:
     def _read_html(self, start: int, end: int) -> None:
         self.hidden += start, end
         if self.data[start + 1] not in b"!/":
-            for double, single in _HTML_PATH.findall(self.data, start, end):
-                self.references.append(markdown_target((double or single).decode(), embed=True))
+            for path in _HTML_PATH.finditer(self.data, start, end):
+                self._add_reference(path)
+
+    def _find_definitions(self) -> None:
+        for definition in pyromark.reference_definitions(self.data.decode(), options=_OPTIONS).values():
+            if path := _DEFINITION.search(self.data, definition["span"]["start"], definition["span"]["end"]):
+                self._add_reference(path)
+
+    def _add_reference(self, path: re.Match[bytes]) -> None:
+        group = path.lastindex or 0
+        if target := markdown_target(path[group].decode(), embed=True):
+            self.references.append((target, self.base + path.start(group), self.base + path.end(group)))
 
     def _hide_math_blocks(self) -> None:
         """Obsidian's `$$` blocks may hold blank lines and list markers, which end pyromark's."""
@@ -139,7 +146,7 @@ class Body:
             first, last = bisect_right(self.hidden, opening.start(1)), bisect_right(self.hidden, closing.start(1))
             self.hidden[first:last] = opening.start(1), closing.end(1)
 
-    def _add_wikilinks(self, found: list[tuple[int, int, str, str, bool]]) -> list[tuple[int, int, str, str, bool]]:
+    def _add_wikilinks(self, found: list[_Found]) -> list[_Found]:
         data, hidden = self.data, self.hidden
         has_markdown_links = bool(found)
         for match in WIKILINK.finditer(data):
@@ -158,7 +165,7 @@ class Body:
             found = sorted(link for link in found if not (link[4] and self.is_hidden(link[0])))
         return found
 
-    def _number(self, found: list[tuple[int, int, str, str, bool]], line: int) -> list[Link]:
+    def _number(self, found: list[_Found], line: int) -> list[Link]:
         data, base = self.data, self.base
         related_start, related_end = self.related_line() or (0, 0)
         links = []

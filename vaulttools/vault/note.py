@@ -1,5 +1,6 @@
 """What is known of one note after reading it."""
 
+from collections.abc import Iterable
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -84,6 +85,12 @@ def name_of(path: str) -> str:
 
 def folder_of(path: str) -> str:
     return path.rpartition("/")[0]
+
+
+def folders_of(paths: Iterable[str]) -> set[str]:
+    """Every folder above any of these files, but for the root."""
+    parents = (folder.split("/") for folder in set(map(folder_of, paths)) if folder)
+    return {"/".join(parts[:depth]) for parts in parents for depth in range(1, len(parts) + 1)}
 
 
 def is_markdown(path: str) -> bool:

@@ -52,7 +52,8 @@ def _read_canvas(path: str, data: bytes) -> Note:
     from vaulttools.vault.canvas import canvas_links
 
     try:
-        return Note(path, digest_of(data), links=canvas_links(data))
+        links, references = canvas_links(data)
+        return Note(path, digest_of(data), links=links, references=references)
     except (ValueError, RecursionError) as error:
         return Note(path, digest_of(data), unreadable=f"it is not valid JSON ({error})")
 
@@ -84,7 +85,7 @@ def _read_markdown(path: str, original: bytes) -> Note:
         tags,
         dropped_tags,
         aliases,
-        body.references,
+        [target for target, _, _ in body.references],
         _conflict_line(data, body) if b"<<<<<<< " in data else 0,
         problem,
     )

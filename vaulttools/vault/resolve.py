@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from vaulttools.vault.note import folder_of, name_of
+from vaulttools.vault.note import folder_of, is_canvas, name_of
 
 
 class Resolution(Struct, frozen=True, gc=False):
@@ -74,6 +74,8 @@ class Resolver:
     def resolve(self, target: str, source: str) -> Resolution:
         if known := self.settled.get(target):
             return known
+        if "#" in target and is_canvas(source) and target in self.named(name_of(target)):
+            return Resolution(target)  # A file card holds a plain path, and its anchor elsewhere.
         written, anchor = split_anchor(tidy(target))
         if not written:
             return Resolution(source, anchor)

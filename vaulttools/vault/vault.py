@@ -13,7 +13,7 @@ from vaulttools.errors import VaultError
 from vaulttools.vault import roles
 from vaulttools.vault.anchors import has_anchor
 from vaulttools.vault.files import Listing, read_file
-from vaulttools.vault.note import Note, is_markdown, name_of, title_of, without_md
+from vaulttools.vault.note import Note, folders_of, is_markdown, name_of, title_of, without_md
 from vaulttools.vault.obsidian import Obsidian
 from vaulttools.vault.properties import as_list, whole_link
 from vaulttools.vault.reader import MAX_NOTE_BYTES
@@ -46,7 +46,10 @@ class Exclusions:
 
 
 def _at_or_under(place: str) -> str:
-    return "^" + re.escape(fold(without_md(place.replace("\\", "/").strip("/")))) + r"(?:/|\.md$|$)"
+    """A pattern for a folder or a note. In it, * stands for any part of a name, and ** for any folders."""
+    place = fold(without_md(place.replace("\\", "/").removeprefix("./").strip("/")))
+    pattern = re.escape(place).replace(r"\*\*/", "(?:.*/)?").replace(r"\*\*", ".*").replace(r"\*", "[^/]*")
+    return rf"^{pattern}(?:/|\.md$|$)"
 
 
 @dataclass(eq=False)
@@ -109,6 +112,18 @@ class Vault:
             return read_file(self.root, path, MAX_NOTE_BYTES)
         except OSError:
             return b""
+
+    def as_on_disk(self, path: str) -> str:
+        """The path with its folders spelled as the vault spells them, whatever their case and Unicode form."""
+        parts = path.split("/")
+        for depth in range(len(parts), 0, -1):
+            if folder := self._folders.get(fold(typed := "/".join(parts[:depth]))):
+                return path if self.files_under(typed) else "/".join([folder, *parts[depth:]])
+        return path
+
+    @cached_property
+    def _folders(self) -> dict[str, str]:
+        return {fold(folder): folder for folder in sorted(folders_of(self.listing.files))}
 
     def files_under(self, folder: str) -> list[str]:
         return [path for path in self.listing.files if path.startswith(f"{folder}/")]
@@ -194,25 +209,28 @@ class Vault:
             found[target].add(source)
         return dict(found)
 
-    def may_be_linked_unseen(self, path: str) -> bool:
-        """Whether a link to this file could stand in text that could not be parsed."""
-        if self._unparsed_text is None:
-            return True
+    def unseen_linker(self, path: str) -> str:
+        """A file whose text could not be parsed and may link to this one, or nothing."""
+        name = re.escape(fold(title_of(path))).replace(r"\ ", "(?: |%20)")
+        # In an unknown encoding only ASCII can be recognised.
         word = max(re.findall(r"[a-z0-9]+", title_of(path).lower()), key=len, default="")
-        return any(word.encode() in text for source, text in self._unparsed_text.items() if source != path)
+        for source, text in self._unparsed_text.items():
+            is_garbled = text is None or "\ufffd" in text
+            pattern = word if is_garbled else rf"""[\[(</"]\s*{name}(?:\.md)?\s*[\])>|#"\\]"""
+            if source != path and (text is None or re.search(pattern, text)):
+                return source
+        return ""
 
     @cached_property
-    def _unparsed_text(self) -> dict[str, bytes] | None:
-        """The lines of it that may hold links. None if some of it cannot even be searched."""
-        if self.listing.skipped:
-            return None
-        found = {}
+    def _unparsed_text(self) -> dict[str, str | None]:
+        """The lines of it that may hold links. None where it cannot even be searched."""
+        found: dict[str, str | None] = dict.fromkeys(self.listing.skipped)
         for path, note in self.notes.items():
             if note.unreadable and not note.digest:
-                return None
-            if note.unreadable or note.bad_properties:
-                text = self.read(path)[: note.body_start or None].replace(b"\0", b"").lower()
-                lines = [line for line in text.splitlines() if b"[[" in line or b"](" in line or b'"file"' in line]
-                if lines:
-                    found[path] = b"\n".join(lines)
+                found[path] = None
+            elif note.unreadable or note.bad_properties:
+                data = self.read(path)[: note.body_start or None]
+                lines = fold(data.replace(b"\0", b"").decode(errors="replace")).splitlines()
+                if linking := [line for line in lines if any(sign in line for sign in ("[[", "](", '"file"', "src="))]:
+                    found[path] = "\n".join(linking) + "\ufffd" * (b"\0" in data)
         return found

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Collection
 
+from msgspec import structs
+
 from vaulttools.config import require_known
 from vaulttools.index.snapshot import Snapshot
 from vaulttools.proposals.proposal import Proposal
@@ -41,23 +43,34 @@ _BROKEN_LINKS = ("broken-link", "missing-attachment", "dead-anchor")
 _SAFE_REPAIRS_A_NIGHT = 5  # They need no thought, and `memory lint --apply` makes them all at once.
 
 
-def lint(snapshot: Snapshot, select: Collection[str] = (), ignore: Collection[str] = ()) -> list[Finding]:
-    """The findings, rule by rule. Selecting a rule overrides the setting that turns it off."""
+def lint(
+    snapshot: Snapshot, select: Collection[str] = (), ignore: Collection[str] = (), within: tuple[str, ...] = ("",)
+) -> list[Finding]:
+    """The findings, rule by rule. Selecting a rule overrides the setting that turns it off.
+
+    `within` holds the files and folders to report on, each with "/" added.
+    """
     configured = snapshot.vault.config.lint.ignore
     for name in (*select, *ignore, *configured):
         require_known(name, [rule.name for rule in RULES], "rule")
-    context = Context(snapshot)
+    context = Context(snapshot, within)
     return [
         Finding(rule.name, fault.path, fault.line, rule.severity, fault.message, fault.repair)
         for rule in RULES
         if rule.name not in ignore and (rule.name in select if select else rule.name not in configured)
         for fault in rule.check(context)
+        if context.covers(fault.path)
     ]
 
 
 def repairs(findings: list[Finding]) -> list[Proposal]:
-    """One repair serves every link that is written the same way in a note."""
-    return list({finding.repair.id: finding.repair for finding in findings if finding.repair}.values())
+    """One repair serves every link in a note that has the same fault."""
+    found: dict[str, Proposal] = {}
+    for repair in (finding.repair for finding in findings if finding.repair):
+        steps = found.get(repair.id, repair).operations
+        more = [step for step in repair.operations if step not in steps]
+        found[repair.id] = structs.replace(found.get(repair.id, repair), operations=steps + more)
+    return list(found.values())
 
 
 def damaged_links(findings: list[Finding]) -> Counter[str]:

@@ -20,9 +20,13 @@ class Fault(NamedTuple):
 
 
 class Context:
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Snapshot, within: tuple[str, ...]) -> None:
         self.snapshot = snapshot
         self.vault = snapshot.vault
+        self._within = within
+
+    def covers(self, path: str) -> bool:
+        return f"{path}/".startswith(self._within)
 
     @cached_property
     def suspect_links(self) -> list[tuple[str, Link, Resolution]]:

@@ -30,7 +30,8 @@ def unreadable_note(context: Context) -> Iterator[Fault]:
         if note.unreadable and vault.is_looked_after(path):
             yield Fault(path, 1, f"Skipped: {note.unreadable}")
     for path, cause in vault.listing.skipped.items():
-        yield Fault(path, 1, f"Skipped: {cause}")
+        if vault.is_looked_after(path):
+            yield Fault(path, 1, f"Skipped: {cause}")
 
 
 def merge_markers(context: Context) -> Iterator[Fault]:
@@ -100,7 +101,7 @@ def orphan(context: Context) -> Iterator[Fault]:
         if links_out or note.blank or roles.is_dated(note) or roles.is_retired(note) or roles.is_pinned(note):
             continue
         is_put_away = vault.in_inbox(path) or roles.is_shelved(path) or roles.is_archived(path)
-        if not is_put_away and not vault.may_be_linked_unseen(path):
+        if not is_put_away and not vault.unseen_linker(path):
             yield Fault(path, 1, "Nothing links here, and it links to no note")
 
 
@@ -128,7 +129,7 @@ def unused_attachment(context: Context) -> Iterator[Fault]:
     mentions += [[vault.read(path).decode(errors="replace")] for path in vault.listing.files if path.endswith(".base")]
     named = _names_in(msgspec.json.encode(mentions).decode(), set(unlinked))
     for path in sorted(path for name, paths in unlinked.items() if name not in named for path in paths):
-        if not vault.may_be_linked_unseen(path):
+        if not vault.unseen_linker(path):
             yield Fault(path, 1, "No note links to it or embeds it")
 
 

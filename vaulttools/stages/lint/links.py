@@ -41,7 +41,8 @@ def wanted_note(context: Context) -> Iterator[Fault]:
         if diagnosis.verdict == "wanted":
             demand[fold(without_md(split_anchor(link.target)[0]))].setdefault(path, link)
     for _, sources in sorted(demand.items(), key=lambda item: (-len(item[1]), item[0])):
-        path, link = next(iter(sources.items()))
+        path = next(filter(context.covers, sources), next(iter(sources)))
+        link = sources[path]
         wanted_by = "1 note" if len(sources) == 1 else f"{len(sources)} notes"
         yield Fault(path, link.line, f"“{split_anchor(link.target)[0]}” is wanted by {wanted_by}")
 
@@ -114,7 +115,7 @@ def _repair(kind: str, destination: str, reason: str, confidence: float, step: R
         reason=reason,
         confidence=confidence,
         paths=list(dict.fromkeys([step.path, step.target])),
-        detail=step.link,
+        detail=split_anchor(step.link)[1] if kind == "anchor" else step.link,
         operations=[step],
         safe=kind == "case",
     )

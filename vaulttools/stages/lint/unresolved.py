@@ -16,7 +16,8 @@ ATTACHMENT = re.compile(
 )
 _PLACEHOLDER = re.compile(r"\{\{|<%|\*\.\w+$|^<.*>$")  # From a template, or an example such as *.png.
 _WEB_ADDRESS = re.compile(r"(?i)www\.|[\w.-]+\.(com|org|net|io|edu|gov|dev)(/|$)")
-_SEPARATORS = re.compile("%20|[\\s_.,'’\u0300-\u036f-]")
+# Not between digits, since 1.2 is not 12, and only Latin accents, since й is not и.
+_SEPARATORS = re.compile("%20|[\\s_.,'’-](?:(?!\\d)|(?<!\\d.))|(?<=[a-z])[\u0300-\u036f]+")
 
 
 class Diagnosis(NamedTuple):
@@ -59,17 +60,16 @@ class Diagnostician:
         path = self._former_files.resolve(written, source).path
         if not path:
             return None
-        renamed, seen = self._snapshot.history.renamed, set()
-        while path in renamed and path not in seen:
-            seen.add(path)
-            path = renamed[path]
+        path = self._snapshot.history.renamed.get(path, path)
         if meant := self._only([self._vault.resolver.resolve(f"/{path}", source).path or ""]):
             return Diagnosis("broken", f"it was renamed to {meant}", meant, 0.95)
         return self._from_names(written) or Diagnosis("broken", "that file was deleted")
 
     def _from_names(self, written: str) -> Diagnosis | None:
         name, resolver = name_of(written), self._vault.resolver
-        if namesakes := self._public(resolver.named(name) or resolver.named(f"{name}.md")):
+        if everywhere := resolver.named(name) or resolver.named(f"{name}.md"):
+            if not (namesakes := self._public(everywhere)):
+                return Diagnosis("broken", "that folder is wrong")
             if len(namesakes) == 1:
                 return Diagnosis("broken", f"the file is at {namesakes[0]}", namesakes[0], 0.85)
             return Diagnosis("broken", f"that folder is wrong; the name belongs to {' and '.join(namesakes[:2])}")
