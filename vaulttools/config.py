@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import msgspec
-import platformdirs
 from msgspec import Meta, field
 
 from vaulttools.disk import STATE
@@ -103,6 +102,8 @@ def load_config(root: Path) -> Config:
 
 
 def user_config_folder() -> Path:
+    import platformdirs
+
     return Path(os.environ.get("VAULTTOOLS_CONFIG_DIR") or platformdirs.user_config_dir("vaulttools"))
 
 

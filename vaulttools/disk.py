@@ -1,13 +1,11 @@
 """Where the toolkit keeps its state, and how it writes without leaving half a file or leaving the vault."""
 
 import os
-import shutil
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import platformdirs
 import xxhash
 
 from vaulttools.errors import VaultError
@@ -21,9 +19,15 @@ def short_hash(text: str) -> str:
     return xxhash.xxh3_64_hexdigest(os.fsencode(text))
 
 
+def system_cache_folder() -> Path:
+    import platformdirs
+
+    return platformdirs.user_cache_path("vaulttools")
+
+
 def cache_folder(root: Path) -> Path:
     """This vault's own folder in the cache. It is outside the vault because sync tools corrupt databases."""
-    caches = os.environ.get("VAULTTOOLS_CACHE_DIR") or platformdirs.user_cache_dir("vaulttools")
+    caches = os.environ.get("VAULTTOOLS_CACHE_DIR") or system_cache_folder()
     return Path(caches, "vaults", short_hash(str(root)))
 
 
@@ -79,6 +83,8 @@ def write_atomically(
 
 def _take_attributes(old: Path, new: Path) -> None:
     """Permissions and, as far as the system allows, the owner, extended attributes and the creation time."""
+    import shutil
+
     was = old.stat()
     if sys.platform != "win32":
         with suppress(OSError):

@@ -17,7 +17,6 @@ from pydantic import Field
 from vaulttools import __version__, journal
 from vaulttools.capture import capture
 from vaulttools.errors import VaultError
-from vaulttools.index.notes import look_at
 from vaulttools.index.snapshot import take_snapshot
 from vaulttools.index.text import searchable, with_text_index
 from vaulttools.proposals.queue import load_queue
@@ -26,8 +25,9 @@ from vaulttools.recall.brief import as_data, make_brief
 from vaulttools.recall.searcher import record_use
 from vaulttools.stages import upkeep
 from vaulttools.vault.files import read_file
-from vaulttools.vault.reader import MAX_NOTE_BYTES, read_note
-from vaulttools.vault.vault import Vault
+from vaulttools.vault.layout import MAX_NOTE_BYTES
+from vaulttools.vault.reader import read_note
+from vaulttools.vault.vault import Vault, look_at
 
 Positive = Annotated[int, Field(ge=1)]
 

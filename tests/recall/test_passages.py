@@ -2,7 +2,8 @@ import random
 
 import pytest
 
-from vaulttools.index.passages import LENGTH, Passage, passages_of
+from vaulttools.index.passages import LENGTH, passages_of
+from vaulttools.index.text import Passage
 from vaulttools.vault.reader import read_note
 
 NOTE = (

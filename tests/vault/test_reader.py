@@ -6,9 +6,10 @@ import pytest
 
 from vaulttools.vault.compose import compose_note
 from vaulttools.vault.dates import day_of, readings
+from vaulttools.vault.layout import MAX_NOTE_BYTES
 from vaulttools.vault.names import name_fault, safe_name
 from vaulttools.vault.prose import prose_spans
-from vaulttools.vault.reader import MAX_NOTE_BYTES, read_note
+from vaulttools.vault.reader import read_note
 
 PIECES = [
     *("[[Kiln]]", "![[bowl.png|80]]", "[a](Clay%20body.md)", "[[Crème#Top|é]]", "[[", "]]", "](", "#tag", "^id"),

@@ -18,10 +18,11 @@ import apsw
 from vaulttools.capture.sameness import fingerprint
 from vaulttools.index.database import with_database
 from vaulttools.vault.files import UNSETTLED, is_report, read_file
-from vaulttools.vault.note import is_markdown
-from vaulttools.vault.properties import as_list, whole_link
-from vaulttools.vault.reader import MAX_NOTE_BYTES, body_start_of, read_note
+from vaulttools.vault.layout import MAX_NOTE_BYTES, body_start_of
+from vaulttools.vault.note import as_list, is_markdown
+from vaulttools.vault.reader import read_note
 from vaulttools.vault.resolve import fold
+from vaulttools.vault.syntax import whole_link
 
 _SCHEMA = """
 create table if not exists folder (path text primary key, stamp integer, children text) without rowid;

@@ -12,8 +12,7 @@ from vaulttools.capture.inbox import open_inbox
 from vaulttools.capture.item import Captured, Item, details, prepare
 from vaulttools.capture.split import add_in_parts
 from vaulttools.errors import VaultError
-from vaulttools.vault.note import is_markdown
-from vaulttools.vault.properties import as_list
+from vaulttools.vault.note import as_list, is_markdown
 
 _MEDIA_TYPES = {
     "text/markdown": "markdown",

@@ -9,8 +9,8 @@ from msgspec import Struct, structs
 
 from vaulttools.capture.redaction import Redactor
 from vaulttools.errors import VaultError
+from vaulttools.vault.layout import MAX_NOTE_BYTES
 from vaulttools.vault.names import safe_name
-from vaulttools.vault.reader import MAX_NOTE_BYTES
 from vaulttools.vault.resolve import tidy
 
 MAX_TEXT_BYTES = MAX_NOTE_BYTES - 1_000_000  # Leaves room for the properties.

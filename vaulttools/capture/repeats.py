@@ -12,10 +12,11 @@ from vaulttools.proposals.intake import reinforce
 from vaulttools.proposals.outcomes import StaleError
 from vaulttools.vault import roles
 from vaulttools.vault.dates import day_of
-from vaulttools.vault.note import Note
-from vaulttools.vault.properties import as_list, whole_link
-from vaulttools.vault.reader import body_start_of, read_note
+from vaulttools.vault.layout import body_start_of
+from vaulttools.vault.note import Note, as_list
+from vaulttools.vault.reader import read_note
 from vaulttools.vault.resolve import fold
+from vaulttools.vault.syntax import whole_link
 from vaulttools.vault.vault import Vault
 
 _LISTS = ("tags", "aliases", "supersedes", "source_urls")

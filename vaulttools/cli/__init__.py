@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 
 import click
@@ -63,14 +64,20 @@ def memory() -> None:
 def main() -> None:
     # Most of what a command allocates lives until it ends, so frequent collection only costs time.
     gc.set_threshold(1_000_000)
-    for stream in filter(None, (sys.stdout, sys.stderr)):  # Under pythonw.exe there are none.
+    streams = [stream for stream in (sys.stdout, sys.stderr) if stream]  # Under pythonw.exe there are none.
+    for stream in streams:
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    status: object = 0
     try:
         memory(windows_expand_args=False)
+    except SystemExit as end:
+        status = end.code
     except Exception as error:
         if os.environ.get("VAULTTOOLS_DEBUG"):
             raise
         click.echo(f"memory: {describe(error)}", err=True)
-        sys.exit(2)
-    finally:
-        gc.freeze()  # Spares the interpreter a last walk over everything.
+        status = 2
+    for stream in streams:
+        with suppress(OSError, ValueError):
+            stream.flush()
+    os._exit(status if isinstance(status, int) else 2)  # Every file is closed by now; tidying memory only costs time.

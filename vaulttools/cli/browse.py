@@ -39,7 +39,7 @@ def open_command(call: Call, note: str | None, only_print: bool) -> None:
 
 
 def _file_to_open(call: Call, note: str | None) -> str:
-    from vaulttools.index.notes import look_at
+    from vaulttools.vault.vault import look_at
 
     if note:
         files = look_at(call.root)

@@ -4,12 +4,10 @@ from vaulttools.git import git_spelling
 from vaulttools.index.history import History
 from vaulttools.index.lineage import Lineage
 from vaulttools.journal import Edited, Feedback, Journal, Moved, Used
-from vaulttools.vault.dates import DAY, parse_date
+from vaulttools.vault.dates import CREATED_KEYS, DAY, UPDATED_KEYS, parse_date
 from vaulttools.vault.obsidian import recent_files
 from vaulttools.vault.vault import Vault
 
-CREATED_KEYS = frozenset({"created", "captured", "date", "date created", "date_created", "created_at", "creation date"})
-UPDATED_KEYS = frozenset({"updated", "modified", "lastmod", "date modified", "date_modified", "updated_at", "last"})
 _DATE_KEYS = CREATED_KEYS | UPDATED_KEYS
 
 

@@ -6,9 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import platformdirs
-
 from vaulttools.config import Embedding, require_known
+from vaulttools.disk import system_cache_folder
 from vaulttools.errors import VaultError
 
 if TYPE_CHECKING:
@@ -43,7 +42,7 @@ def as_bytes(vector: "NDArray[Any]") -> bytes:
 
 def model_folder() -> Path:
     """Shared by all vaults, and kept when the index is deleted or moved."""
-    return Path(platformdirs.user_cache_dir("vaulttools"), "models")
+    return system_cache_folder() / "models"
 
 
 def load_model(root: Path, name: str, *, download: bool = True) -> Model:

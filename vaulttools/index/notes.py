@@ -6,21 +6,11 @@ goes can never leave another note's links stale.
 
 from pathlib import Path
 
-from vaulttools.config import load_config
 from vaulttools.git import find_repo, git_spelling
 from vaulttools.index.per_file import per_file
-from vaulttools.vault.files import list_files
 from vaulttools.vault.note import Note
-from vaulttools.vault.obsidian import load_obsidian
 from vaulttools.vault.reader import read_note
-from vaulttools.vault.vault import Vault
-
-
-def look_at(root: Path) -> Vault:
-    """The vault's files and settings, without its notes."""
-    config = load_config(root)
-    obsidian = load_obsidian(root / config.obsidian_folder)
-    return Vault(root, list_files(root), {}, obsidian, config)
+from vaulttools.vault.vault import Vault, look_at
 
 
 def open_vault(root: Path, ignored: frozenset[str] | None = None) -> Vault:

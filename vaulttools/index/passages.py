@@ -3,19 +3,16 @@
 import re
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
 
+from vaulttools.index.text import PROPERTIES, Passage
 from vaulttools.vault.dates import readings
+from vaulttools.vault.layout import with_line_feeds
 from vaulttools.vault.markdown import Body
-from vaulttools.vault.note import Note
-from vaulttools.vault.properties import as_list
+from vaulttools.vault.note import Note, as_list
 from vaulttools.vault.prose import scan_body
-from vaulttools.vault.reader import with_line_feeds
-from vaulttools.vault.words import plain_text
 
 LENGTH = 200  # Characters that a passage aims for. One paragraph may run to twice that before it is cut.
 
-_PROPERTIES = 1, "Properties"  # No passage under a real heading can start on the first line.
 _BOOKKEEPING = frozenset({"fingerprint", "status", "lifecycle_tier", "supersedes", "superseded_by", "cssclasses"})
 _HEADING = re.compile(r" *#+[ \t].*|(?s:.*?)\n *(?:=+|-+)")
 _LETTER = re.compile(r"\w")
@@ -23,21 +20,6 @@ _NOT_LINE_FEED = re.compile(rb"[^\n]")
 _CUTS = (r"\n\s*\n", r"\n", r"[.!?]\s|[。！？]", r"\s")  # From the best place to cut to the worst.
 _LAST_CUT = [re.compile(rf"(?s).*(?:{cut})") for cut in _CUTS]
 _FIRST_BREAK = re.compile(_CUTS[0])
-
-
-class Passage(NamedTuple):
-    line: int
-    heading: str
-    text: str  # Markdown, without comments.
-
-    @property
-    def is_properties(self) -> bool:
-        return (self.line, self.heading) == _PROPERTIES
-
-    @property
-    def prose(self) -> str:
-        """What a reader sees. Real comments are gone already, so any mark that is left stands in code."""
-        return " ".join(plain_text(self.text.replace("%%", "% %").replace("<!--", "<! --")).split())
 
 
 def passages_of(note: Note, data: bytes) -> list[Passage]:
@@ -53,7 +35,7 @@ def passages_of(note: Note, data: bytes) -> list[Passage]:
         found += _cut(section[skipped:].replace("\r", ""), heading[:LENGTH], line + section.count("\n", 0, skipped))
         line += section.count("\n")
     if properties := _properties(note):
-        found.append(Passage(*_PROPERTIES, properties))
+        found.append(Passage(*PROPERTIES, properties))
     return found or [Passage(1, "", "")]
 
 

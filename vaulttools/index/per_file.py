@@ -11,7 +11,7 @@ import msgspec
 from vaulttools.index.database import with_database
 from vaulttools.index.parallel import map_batches
 from vaulttools.vault.files import UNSETTLED, FileStat, read_file
-from vaulttools.vault.reader import MAX_NOTE_BYTES
+from vaulttools.vault.layout import MAX_NOTE_BYTES
 
 T = TypeVar("T")
 Row = tuple[str, int, bytes]

@@ -10,21 +10,24 @@ import msgspec
 import xxhash
 
 from vaulttools.index.database import with_database
-from vaulttools.index.passages import Passage
 from vaulttools.vault.files import UNSETTLED, FileStat
 from vaulttools.vault.note import Note, is_markdown
+from vaulttools.vault.roles import is_archived
 from vaulttools.vault.vault import Vault
+from vaulttools.vault.words import plain_text
 
 if TYPE_CHECKING:
     from vaulttools.index.text_rows import NoteRows
 
 T = TypeVar("T")
 
+PROPERTIES = 1, "Properties"  # No passage under a real heading can start on the first line.
 PASSAGE_BITS = 22  # A passage's id is its note's id, then its place in the note.
 
 # The words are already split and folded by `vault.words`, so the tokenizer only stems them.
 _TABLES = """
 create table if not exists note (id integer primary key, path text unique, stamp integer);
+create index if not exists note_archived on note (path) where path like '%archive/%';
 create table if not exists in_step (fingerprint text);
 create table if not exists card (id integer primary key, day, in_succession, always_loaded, note blob);
 create index if not exists card_by_day on card (day);
@@ -49,6 +52,21 @@ def first_passage(note: int) -> int:
 def as_json(numbers: Iterable[int]) -> str:
     """For `in (select value from json_each(?))`."""
     return msgspec.json.encode(list(numbers)).decode()
+
+
+class Passage(NamedTuple):
+    line: int
+    heading: str
+    text: str  # Markdown, without comments.
+
+    @property
+    def is_properties(self) -> bool:
+        return (self.line, self.heading) == PROPERTIES
+
+    @property
+    def prose(self) -> str:
+        """What a reader sees. Real comments are gone already, so any mark that is left stands in code."""
+        return " ".join(plain_text(self.text.replace("%%", "% %").replace("<!--", "<! --")).split())
 
 
 class Scope(NamedTuple):
@@ -120,6 +138,10 @@ class TextIndex:
 
     def in_succession(self) -> list[int]:
         return [note for (note,) in self.rows("select id from card where in_succession")]
+
+    def archived(self) -> set[int]:
+        likely = self.rows("select id, path from note indexed by note_archived where path like '%archive/%'")
+        return {note for note, path in likely if is_archived(path)}
 
     def always_loaded(self) -> list[int]:
         return [note for (note,) in self.rows("select id from card where always_loaded")]

@@ -10,14 +10,15 @@ from typing import NamedTuple
 import msgspec
 import xxhash
 
-from vaulttools.index.clock import CREATED_KEYS
 from vaulttools.index.parallel import map_batches
-from vaulttools.index.passages import Passage, passages_of
+from vaulttools.index.passages import passages_of
 from vaulttools.index.per_file import batches
-from vaulttools.vault.dates import parse_date
+from vaulttools.index.text import Passage
+from vaulttools.vault.dates import CREATED_KEYS, parse_date
 from vaulttools.vault.files import FileStat, read_file
+from vaulttools.vault.layout import MAX_NOTE_BYTES
 from vaulttools.vault.note import Note, folder_of, title_of
-from vaulttools.vault.reader import MAX_NOTE_BYTES, read_note
+from vaulttools.vault.reader import read_note
 from vaulttools.vault.roles import is_always_loaded
 from vaulttools.vault.words import UNSPACED, words
 

@@ -51,6 +51,10 @@ class WordSearch:
         """The notes of the rows that best match any of the terms."""
         if not terms:
             return set()
+        # A word that most rows have is slow to score and has no weight. It matters only if the others find too few.
+        rarer = [term for term in terms if term.frequency < 0.5]
+        if len(rarer) < len(terms) and len(best := self.best_notes(rarer, count, scope)) == count:
+            return best
         where, notes = self._within(scope)
         # Ties are settled by path, since ids depend on the order in which notes were indexed.
         query = f"""

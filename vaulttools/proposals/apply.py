@@ -11,7 +11,7 @@ from vaulttools.proposals.outcomes import StaleError
 from vaulttools.proposals.places import in_view
 from vaulttools.proposals.proposal import Edit, Fold, Proposal, Skipped
 from vaulttools.proposals.transaction import MovedOnError, Record
-from vaulttools.vault.reader import digest_of
+from vaulttools.vault.layout import digest_of
 
 OWNER = "owner"  # The stage of what the owner asks for directly. It is done, not decided on.
 

@@ -13,9 +13,10 @@ from vaulttools.proposals.link_edits import pointers
 from vaulttools.proposals.outcomes import StaleError
 from vaulttools.vault.anchors import has_anchor
 from vaulttools.vault.files import is_report, read_file
+from vaulttools.vault.layout import MAX_NOTE_BYTES, digest_of
 from vaulttools.vault.names import name_fault
 from vaulttools.vault.note import Note, folder_of, name_of, without_md
-from vaulttools.vault.reader import MAX_NOTE_BYTES, digest_of, read_note
+from vaulttools.vault.reader import read_note
 from vaulttools.vault.resolve import fold, split_anchor
 from vaulttools.vault.vault import Vault
 

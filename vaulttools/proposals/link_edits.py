@@ -11,10 +11,11 @@ from vaulttools.proposals.text_edits import Splice, splice, table_spans
 from vaulttools.vault.canvas import canvas_strings
 from vaulttools.vault.compose import yaml_scalar
 from vaulttools.vault.markdown import Body
-from vaulttools.vault.note import Link, Note, is_canvas
-from vaulttools.vault.properties import as_list, escape_in_quotes, whole_link
+from vaulttools.vault.note import Link, Note, as_list, is_canvas
+from vaulttools.vault.properties import escape_in_quotes
 from vaulttools.vault.prose import scan_body
 from vaulttools.vault.spelling import as_destination
+from vaulttools.vault.syntax import whole_link
 
 _SUCCESSION = ("supersedes", "superseded_by")
 _DESTINATION = re.compile(r"\s*(?:<([^<>\n]*)>|(\S+?)(?=\s|\)$))")

@@ -11,8 +11,8 @@ from vaulttools.proposals.moves import create_file, move_files
 from vaulttools.proposals.outcomes import AlreadyDoneError, StaleError
 from vaulttools.vault.anchors import has_anchor
 from vaulttools.vault.compose import Value
+from vaulttools.vault.layout import digest_of
 from vaulttools.vault.note import is_markdown
-from vaulttools.vault.reader import digest_of
 from vaulttools.vault.resolve import split_anchor
 from vaulttools.vault.spelling import new_link, spell_path, style_of
 

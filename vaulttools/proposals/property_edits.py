@@ -6,8 +6,9 @@ from typing import Any
 from vaulttools.proposals.outcomes import StaleError
 from vaulttools.proposals.text_edits import newline_of, splice
 from vaulttools.vault.compose import Scalar, Value, yaml_entry, yaml_scalar
-from vaulttools.vault.properties import Block, escape_in_quotes, find_block
-from vaulttools.vault.reader import body_start_of, read_note, with_line_feeds
+from vaulttools.vault.layout import Block, body_start_of, find_block, with_line_feeds
+from vaulttools.vault.properties import escape_in_quotes
+from vaulttools.vault.reader import read_note
 
 _QUOTED = rb""""(?:[^"\\\r\n]|\\.)*"|'(?:[^'\r\n]|'')*'"""
 _ONE_LINE_VALUE = re.compile(rb"[ \t]*(" + _QUOTED + rb"|(?!#)(?:[^\s]|[ \t]+(?=[^\s#]))*|)")

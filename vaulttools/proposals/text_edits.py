@@ -4,8 +4,8 @@ import re
 from typing import Any
 
 from vaulttools.proposals.outcomes import StaleError
+from vaulttools.vault.layout import BOM
 from vaulttools.vault.markdown import PARSER, Span
-from vaulttools.vault.properties import BOM
 from vaulttools.vault.prose import editable_span, prose_spans, scan_body
 from vaulttools.vault.syntax import RELATED
 

@@ -7,8 +7,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from vaulttools.index.passages import Passage
-from vaulttools.index.text import first_passage, note_of
+from vaulttools.index.text import Passage, first_passage, note_of
 from vaulttools.recall.filters import Filters
 from vaulttools.recall.ranking import with_cards
 from vaulttools.recall.searcher import Found, Searcher, record_use

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from vaulttools.errors import VaultError
 from vaulttools.index.text import Scope, TextIndex
 from vaulttools.recall.periods import Period, named_periods
-from vaulttools.vault import roles
 from vaulttools.vault.dates import day_of
 from vaulttools.vault.note import Note
 from vaulttools.vault.resolve import fold
@@ -24,7 +23,7 @@ class Filters(NamedTuple):
     include_archive: bool = False
 
     def scope(self, vault: Vault, index: TextIndex, today: date) -> Scope:
-        archive = set() if self.include_archive else _archive(index)
+        archive = set() if self.include_archive else index.archived()
         if not (self.tags or self.folders or self.kinds or self.since or self.until):
             return Scope(archive)
         places = tuple(fold(f"{folder}/".replace("\\", "/")).strip("/") + "/" for folder in self.folders)
@@ -48,11 +47,6 @@ class Filters(NamedTuple):
         if not all(any(tag.startswith(f"{fold(wanted).strip('#/')}/") for tag in tags) for wanted in self.tags):
             return False
         return not self.kinds or fold(note.kind) in map(fold, self.kinds)
-
-
-def _archive(index: TextIndex) -> set[int]:
-    likely = index.rows("select id, path from note where path like ?", f"%{roles.ARCHIVE}/%")
-    return {note for note, path in likely if roles.is_archived(path)}
 
 
 def _period(text: str, today: date) -> Period:

@@ -5,8 +5,7 @@ from bisect import insort
 from dataclasses import replace
 from typing import NamedTuple
 
-from vaulttools.index.passages import Passage
-from vaulttools.index.text import Scope, TextIndex, first_passage
+from vaulttools.index.text import Passage, Scope, TextIndex, first_passage
 from vaulttools.recall.answer import Why
 from vaulttools.recall.relevance import Match
 from vaulttools.recall.standing import Standing

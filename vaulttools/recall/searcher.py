@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, TypeVar
 
 from vaulttools import journal
 from vaulttools.errors import VaultError
-from vaulttools.index.notes import look_at
 from vaulttools.index.text import TextIndex, with_text_index
 from vaulttools.index.vector_store import store_file
 from vaulttools.recall.answer import Answer, Result
@@ -19,7 +18,7 @@ from vaulttools.recall.ranking import Ranked, rank
 from vaulttools.recall.relevance import find_matches
 from vaulttools.recall.sifting import sift
 from vaulttools.vault.dates import day_of
-from vaulttools.vault.vault import Vault
+from vaulttools.vault.vault import Vault, look_at
 
 if TYPE_CHECKING:
     from vaulttools.recall.meaning import Meaning

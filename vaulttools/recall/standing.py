@@ -2,16 +2,17 @@
 
 from collections import Counter
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-from vaulttools.git import find_repo
-from vaulttools.index.clock import CREATED_KEYS, UPDATED_KEYS
-from vaulttools.index.snapshot import Snapshot
 from vaulttools.journal import Feedback, note_key
 from vaulttools.recall.usage import read_usage
 from vaulttools.vault import roles
-from vaulttools.vault.dates import DAY, parse_date
+from vaulttools.vault.dates import CREATED_KEYS, DAY, UPDATED_KEYS, parse_date
 from vaulttools.vault.note import Note
 from vaulttools.vault.vault import Vault
+
+if TYPE_CHECKING:
+    from vaulttools.index.snapshot import Snapshot
 
 FADING = ((183, 1.0), (365, 1 / 2), (1096, 1 / 8), (float("inf"), 1 / 16))  # Strength up to so many days of silence.
 RETIRED = 1 / 32  # Below even the most faded memory.
@@ -75,7 +76,10 @@ class Standing:
         )
 
     @cached_property
-    def _snapshot(self) -> Snapshot:
+    def _snapshot(self) -> "Snapshot":
+        from vaulttools.git import find_repo
+        from vaulttools.index.snapshot import Snapshot
+
         snapshot = Snapshot(self._vault, self._now, find_repo(self._vault.root))
         snapshot.journal = self._usage.as_journal()
         return snapshot

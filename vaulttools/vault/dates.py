@@ -5,6 +5,8 @@ from datetime import datetime
 from typing import Any
 
 DAY = 86400
+CREATED_KEYS = frozenset({"created", "captured", "date", "date created", "date_created", "created_at", "creation date"})
+UPDATED_KEYS = frozenset({"updated", "modified", "lastmod", "date modified", "date_modified", "updated_at", "last"})
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _YEAR_FIRST = re.compile(r"(?<!\d)((?:19|20)\d\d)(?:[-/._年](\d\d?)[-/._月](\d\d?)(?!\d)|(\d\d)(\d\d)(?=\D|\d{4}|$))")

@@ -2,6 +2,8 @@
 
 import os
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from msgspec import Struct
@@ -10,6 +12,7 @@ from vaulttools.disk import REPORTS
 from vaulttools.vault.note import name_of
 
 UNSETTLED = 0
+_FINE_TICK, _COARSE_TICK = 0.05, 2.1  # File times tick by a few milliseconds at best, and by two seconds on FAT.
 
 
 class FileStat(Struct, frozen=True, gc=False):
@@ -41,53 +44,67 @@ def is_report(path: str) -> bool:
 
 def list_files(root: Path) -> Listing:
     listing = Listing()
-    files = {}
-    # File times tick coarsely: by a few milliseconds at best, and by two seconds on FAT.
-    now = time.time_ns()
-    fine_edge, coarse_edge = now - 50_000_000, now - 2_100_000_000
     followed = [root]
-    folders = [(str(root), "")]
+    folders = [""]
     while folders:
-        place, prefix = folders.pop()
+        prefix = folders.pop()
         try:
-            entries = list(os.scandir(place))
+            folders += _list_folder(root, prefix, listing, followed)
         except OSError as error:
             if not prefix:
                 raise
             if not isinstance(error, FileNotFoundError):
                 listing.skipped[prefix] = f"the folder cannot be listed ({error.strerror})"
-            continue
-        for entry in entries:
-            name = entry.name
-            if name[0] == ".":
-                if name == ".git" and prefix:
-                    listing.repositories.append(prefix)
-                continue
-            path = prefix + name
-            if not name.isascii() and (shown := os.fsencode(path).decode(errors="replace")) != path:
-                listing.skipped[shown] = "its name is not UTF-8"
-                continue
-            try:
-                if entry.is_file():
-                    stat = entry.stat()
-                    changed = max(stat.st_mtime_ns, stat.st_ctime_ns)
-                    unsettled = coarse_edge < changed < 2 * now - coarse_edge and (
-                        changed > fine_edge or changed % 10_000_000 == 0
-                    )
-                    stamp = UNSETTLED if unsettled else hash((stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
-                    files[path] = FileStat(stat.st_size, stat.st_mtime, stamp)
-                    if entry.is_symlink():
-                        listing.linked.append(path)
-                elif entry.is_dir():
-                    if entry.is_symlink():
-                        if not _follow(Path(entry.path).resolve(), followed):
-                            continue
-                        listing.linked.append(f"{path}/")
-                    folders.append((entry.path, f"{path}/"))
-            except OSError:
-                continue  # It vanished, or is a link that leads nowhere.
+    files = listing.files
     listing.files = {path: files[path] for path in sorted(files)}
     return listing
+
+
+def _list_folder(root: Path, prefix: str, listing: Listing, followed: list[Path]) -> list[str]:
+    """Adds one folder's files to the listing, and returns its subfolders. Every command waits for this loop."""
+    lately = time.time() - _COARSE_TICK
+    files, folders = listing.files, []
+    with _entries(f"{root}/{prefix}") as entries:
+        for entry in entries:
+            name = entry.name
+            path = prefix + name
+            try:
+                if name[0] == ".":
+                    if name == ".git" and prefix:
+                        listing.repositories.append(prefix)
+                elif not name.isascii() and (shown := os.fsencode(path).decode(errors="replace")) != path:
+                    listing.skipped[shown] = "its name is not UTF-8"
+                elif entry.is_file():
+                    stat = entry.stat()
+                    size, modified, changed = stat.st_size, stat.st_mtime, stat.st_ctime
+                    is_new = (changed > lately or modified > lately) and _may_change_unseen(max(changed, modified))
+                    files[path] = FileStat(size, modified, UNSETTLED if is_new else hash((size, modified, changed)))
+                    if entry.is_symlink():
+                        listing.linked.append(path)
+                elif entry.is_dir() and (not entry.is_symlink() or _follow((root / path).resolve(), followed)):
+                    folders.append(f"{path}/")
+                    listing.linked += [f"{path}/"] * entry.is_symlink()
+            except OSError:
+                continue  # It vanished, or is a link that leads nowhere.
+    return folders
+
+
+def _may_change_unseen(changed: float) -> bool:
+    age = time.time() - changed
+    return -_COARSE_TICK < age < (_COARSE_TICK if round(changed, 2) == changed else _FINE_TICK)
+
+
+@contextmanager
+def _entries(folder: str) -> Iterator[list[os.DirEntry[str]]]:
+    """Through a descriptor where the system has them, which spares it walking the whole path for each file."""
+    if os.scandir not in os.supports_fd:
+        yield list(os.scandir(folder))
+        return
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        yield list(os.scandir(descriptor))
+    finally:
+        os.close(descriptor)
 
 
 def _follow(destination: Path, followed: list[Path]) -> bool:

@@ -7,11 +7,13 @@ MAX_NAME_BYTES = 255
 _FORBIDDEN = re.compile(r'[\\:*?"<>|\x00-\x1f\x7f]')
 _BREAKS_LINKS = re.compile(r"[#^|]|%%|\[\[|\]\]")
 _RESERVED = re.compile(r"(?i)(con|prn|aux|nul|com[1-9]|lpt[1-9]) *(\.|$)")
-SUSPECT_PATH = re.compile(r'[\\:*?"<>|\x00-\x1f\x7f#^%\[\]]|[. ](?:/|$)|(?:^|/)(?i:con|prn|aux|nul|com\d|lpt\d)\b')
+_SURELY_FINE = re.compile(r"(?i)(?!con|prn|aux|nul|com|lpt)[\w .,()&'+-]{0,60}\w")
 
 
 def name_fault(name: str) -> str:
     """Why one segment of a path will not work everywhere, or nothing."""
+    if _SURELY_FINE.fullmatch(name):
+        return ""
     if found := _FORBIDDEN.search(name):
         return f"{found[0]!r} is not allowed in names on Windows and Android"
     if found := _BREAKS_LINKS.search(name):

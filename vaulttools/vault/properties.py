@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import yaml_rs
 
+from vaulttools.vault.layout import Block
 from vaulttools.vault.note import Link, Problem
-from vaulttools.vault.syntax import markdown_target, split_wikilink
+from vaulttools.vault.syntax import whole_link
 
-BOM = b"\xef\xbb\xbf"
 MAX_BYTES = 250_000
 MAX_DEPTH = 64
 MAX_VALUES = 100_000  # After YAML aliases are expanded.
@@ -17,29 +17,10 @@ MAX_VALUES = 100_000  # After YAML aliases are expanded.
 _ALIAS_LIMITS = yaml_rs.AliasLimits(max_total_replayed_events=MAX_VALUES)
 # yaml-rs overflows the stack on very deep blocks, so they are refused by their indentation, before parsing.
 _DEEP_BLOCK = re.compile(rb"(?m)^(?:[ \t]|[-?:](?=\s)){400}")
-_MARKDOWN_LINK = re.compile(r"\[([^\[\]]*)\]\(\s*(?:<([^<>]*)>|(\S+?))\s*\)")
 
 
 class TooComplexError(Exception):
     """The properties are past a limit, so what they hold is not known."""
-
-
-class Block(NamedTuple):
-    """Where the properties stand: the YAML is `start:end`, and the body follows the closing line."""
-
-    start: int
-    end: int
-    body_start: int
-
-
-def find_block(data: bytes) -> Block | None:
-    opening = 3 if data.startswith(BOM) else 0
-    if not data.startswith((b"---\n", b"---\r\n"), opening):
-        return None
-    closing = data.find(b"\n---", opening + 3)
-    if closing < 0:
-        return None
-    return Block(data.index(b"\n") + 1, closing + 1, data.find(b"\n", closing + 1) + 1 or len(data))
 
 
 def parse_properties(source: bytes) -> tuple[dict[str, Any], Problem | None]:
@@ -85,12 +66,6 @@ def _plain_key(key: Any) -> str:
     return key if type(key) is str else "{…}" if isinstance(key, frozenset) else str(key)
 
 
-def as_list(value: Any) -> list[str]:
-    """The text items of a property that may be a list or a single value."""
-    items = value if isinstance(value, list) else [value]
-    return [item.strip() for item in items if isinstance(item, str) and item.strip()]
-
-
 def property_links(properties: dict[str, Any], data: bytes, block: Block) -> list[Link]:
     links = []
     position, line = block.start, 2
@@ -101,16 +76,6 @@ def property_links(properties: dict[str, Any], data: bytes, block: Block) -> lis
             position = end
             links.append(Link(parts[0], parts[1], "property", parts[2], line, start, end))
     return links
-
-
-def whole_link(value: str) -> tuple[str, str, bool] | None:
-    """Target, display text and whether it is in Markdown style, if the whole value is one link."""
-    if value.startswith("[[") and value.endswith("]]"):
-        target, text = split_wikilink(value[2:-2])
-        return (target, text, False) if target and "[[" not in value[2:] else None
-    if (match := _MARKDOWN_LINK.fullmatch(value)) and (target := markdown_target(match[2] or match[3] or "")):
-        return target, match[1], True
-    return None
 
 
 def _texts(value: Any) -> Iterator[str]:

@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
+from vaulttools.vault.layout import body_start_of, with_line_feeds
 from vaulttools.vault.markdown import PARSER, Body, Span
-from vaulttools.vault.reader import body_start_of, with_line_feeds
 from vaulttools.vault.syntax import WIKILINK
 
 _NOT_PROSE = re.compile(

@@ -2,36 +2,10 @@
 
 import re
 
-import xxhash
-
+from vaulttools.vault.layout import BOM, MAX_NOTE_BYTES, digest_of, find_block, with_line_feeds
 from vaulttools.vault.markdown import Body
-from vaulttools.vault.note import Note, is_canvas
-from vaulttools.vault.properties import (
-    BOM,
-    TooComplexError,
-    as_list,
-    find_block,
-    parse_properties,
-    property_links,
-)
-
-MAX_NOTE_BYTES = 10_000_000
-
-_LONE_RETURN = re.compile(rb"\r(?!\n)")
-
-
-def digest_of(data: bytes) -> int:
-    return xxhash.xxh3_64_intdigest(data)
-
-
-def with_line_feeds(data: bytes) -> bytes:
-    """The same bytes at the same offsets, with old Mac line ends made readable."""
-    return _LONE_RETURN.sub(b"\n", data) if b"\r" in data else data
-
-
-def body_start_of(data: bytes) -> int:
-    block = find_block(with_line_feeds(data))
-    return block.body_start if block else 3 if data.startswith(BOM) else 0
+from vaulttools.vault.note import Note, as_list, is_canvas
+from vaulttools.vault.properties import TooComplexError, parse_properties, property_links
 
 
 def read_note(path: str, data: bytes) -> Note:

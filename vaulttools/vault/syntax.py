@@ -5,6 +5,7 @@ import re
 WIKILINK = re.compile(rb"\[\[(?!\]\])([^\[\]\n]*+(?:(?:\[(?!\[)|\](?!\]))[^\[\]\n]*+)*)\]\]")
 RELATED = b"**Related:**"
 
+_MARKDOWN_LINK = re.compile(r"\[([^\[\]]*)\]\(\s*(?:<([^<>]*)>|(\S+?))\s*\)")
 _MALFORMED_ESCAPE = re.compile(r"%(?![0-9A-Fa-f]{2})")
 _RESERVED_ESCAPE = re.compile(r"%(?=2[346BCF]|3[ABDF]|40)", re.I)
 
@@ -31,3 +32,13 @@ def markdown_target(destination: str, *, embed: bool = False) -> str:
     except UnicodeDecodeError:
         pass
     return destination if embed else ""
+
+
+def whole_link(value: str) -> tuple[str, str, bool] | None:
+    """Target, display text and whether it is in Markdown style, if the whole value is one link."""
+    if value.startswith("[[") and value.endswith("]]"):
+        target, text = split_wikilink(value[2:-2])
+        return (target, text, False) if target and "[[" not in value[2:] else None
+    if (match := _MARKDOWN_LINK.fullmatch(value)) and (target := markdown_target(match[2] or match[3] or "")):
+        return target, match[1], True
+    return None

@@ -4,20 +4,20 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from vaulttools.config import Config
+from vaulttools.config import Config, load_config
 from vaulttools.errors import VaultError
 from vaulttools.vault import roles
 from vaulttools.vault.anchors import has_anchor
-from vaulttools.vault.files import Listing, read_file
-from vaulttools.vault.note import Note, folders_of, is_markdown, name_of, title_of, without_md
-from vaulttools.vault.obsidian import Obsidian
-from vaulttools.vault.properties import as_list, whole_link
-from vaulttools.vault.reader import MAX_NOTE_BYTES
+from vaulttools.vault.files import Listing, list_files, read_file
+from vaulttools.vault.layout import MAX_NOTE_BYTES
+from vaulttools.vault.note import Note, as_list, folders_of, is_markdown, name_of, title_of, without_md
+from vaulttools.vault.obsidian import Obsidian, load_obsidian
 from vaulttools.vault.resolve import Resolution, Resolver, fold
+from vaulttools.vault.syntax import whole_link
 
 _TEMPLATE_FOLDER = r"(?:^|/)[^\w/]*[\d_]*[^\w/]*templates?/"
 
@@ -32,11 +32,12 @@ class Exclusions:
     """Which paths the owner has asked tools to leave alone. They stay link sources and targets."""
 
     def __init__(self, obsidian: Obsidian, config: Config) -> None:
-        self._templates = re.compile("|".join([_TEMPLATE_FOLDER, *map(_at_or_under, obsidian.templates)]), re.I)
+        self._has_template_folder = lru_cache(maxsize=None)(re.compile(_TEMPLATE_FOLDER, re.I).search)
+        self._named = re.compile("|".join(map(_at_or_under, obsidian.templates)) or "$^")
         self._excluded = [*obsidian.excluded, *(re.compile(_at_or_under(place), re.I) for place in config.exclude)]
 
     def is_template(self, path: str) -> bool:
-        return bool(self._templates.search(path))
+        return bool(self._has_template_folder(path[: path.rfind("/") + 1]) or self._named.match(fold(path)))
 
     def is_excluded(self, path: str) -> bool:
         return any(pattern.search(fold(path)) for pattern in self._excluded)
@@ -234,3 +235,10 @@ class Vault:
                 if linking := [line for line in lines if any(sign in line for sign in ("[[", "](", '"file"', "src="))]:
                     found[path] = "\n".join(linking) + "\ufffd" * (b"\0" in data)
         return found
+
+
+def look_at(root: Path) -> Vault:
+    """The vault's files and settings, without its notes."""
+    config = load_config(root)
+    obsidian = load_obsidian(root / config.obsidian_folder)
+    return Vault(root, list_files(root), {}, obsidian, config)

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from vaulttools.vault.reader import body_start_of
+from vaulttools.vault.layout import body_start_of
 
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
 # Indic and Arabic vowel signs are marks, not letters, yet belong to their word.
@@ -14,7 +14,7 @@ _WIKILINK = re.compile(r"\[\[(?:[^\[\]|\n]*\||[^\[\]|\n]*/)?([^\[\]\n]*)\]\]")
 ADDRESS = re.compile(r"\]\([^()\n]*\)|https?://\S+|</?[a-zA-Z][^<>\n]*>")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
-_WORD = re.compile(rf"([{UNSPACED}]+)|((?:{LETTER})+)")
+_WORD = rf"([{UNSPACED}]+)|((?:{LETTER})+)"  # Slow to compile, and an ASCII query never needs it.
 
 
 def body_text(data: bytes) -> str:
@@ -32,7 +32,7 @@ def words(text: str) -> list[str]:
         return _ASCII_WORD.findall(text.lower())
     text = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text).lower()))
     found = []
-    for run, word in _WORD.findall(text):
+    for run, word in re.findall(_WORD, text):
         if word:
             found.append(word)
         else:

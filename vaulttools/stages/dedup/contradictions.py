@@ -15,9 +15,9 @@ from vaulttools.stages.dedup.prints import note_prints
 from vaulttools.stages.dedup.shingles import runs
 from vaulttools.stages.dedup.statements import disagreement, gist, sentences
 from vaulttools.vault import roles
+from vaulttools.vault.layout import body_start_of, with_line_feeds
 from vaulttools.vault.note import Note
 from vaulttools.vault.prose import prose_spans
-from vaulttools.vault.reader import body_start_of, with_line_feeds
 from vaulttools.vault.words import plain_text, words
 
 _MAX_NOTES = 4  # A sentence that more notes have is a form, filled in by each for itself.

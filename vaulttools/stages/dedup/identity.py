@@ -4,10 +4,9 @@ import re
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from vaulttools.index.clock import CREATED_KEYS, UPDATED_KEYS
 from vaulttools.index.snapshot import Snapshot
 from vaulttools.vault import roles
-from vaulttools.vault.dates import DAY, parse_date, readings
+from vaulttools.vault.dates import CREATED_KEYS, DAY, UPDATED_KEYS, parse_date, readings
 from vaulttools.vault.note import Note, folder_of, title_of, without_md
 from vaulttools.vault.resolve import fold
 

@@ -10,9 +10,9 @@ from vaulttools.stages.dedup import identity
 from vaulttools.stages.dedup.carried_text import text_to_carry
 from vaulttools.stages.dedup.differences import Text, contrast, labels_for, shown_value
 from vaulttools.vault import roles
-from vaulttools.vault.note import Note
-from vaulttools.vault.properties import as_list, whole_link
+from vaulttools.vault.note import Note, as_list
 from vaulttools.vault.resolve import fold
+from vaulttools.vault.syntax import whole_link
 from vaulttools.vault.vault import Vault
 
 # These would publish, hide or pin the kept note, or give two notes one address.

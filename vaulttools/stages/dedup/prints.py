@@ -14,7 +14,7 @@ from vaulttools.index.snapshot import Snapshot
 from vaulttools.stages.dedup import identity
 from vaulttools.stages.dedup.statements import gist, sentences
 from vaulttools.vault import roles
-from vaulttools.vault.reader import with_line_feeds
+from vaulttools.vault.layout import with_line_feeds
 from vaulttools.vault.words import body_text, plain_text, words
 
 _NO_CONTENT = re.compile(r" {0,3}#{1,6}\s|[\s#>*+_=\[\]-]*$")  # Headings, rules and empty items.

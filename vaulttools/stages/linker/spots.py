@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from vaulttools.stages.linker.tokens import FLAG_BITS, number_of, pattern_for
+from vaulttools.vault.layout import with_line_feeds
 from vaulttools.vault.prose import editable_span, prose_spans, scan_body
-from vaulttools.vault.reader import with_line_feeds
 
 Stems = tuple[int, ...]
 

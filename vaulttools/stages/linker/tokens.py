@@ -12,9 +12,9 @@ from zlib import crc32
 
 from msgspec import Struct
 
-from vaulttools.vault.note import name_of, title_of, without_md
-from vaulttools.vault.properties import TooComplexError, as_list, find_block, parse_properties
-from vaulttools.vault.reader import with_line_feeds
+from vaulttools.vault.layout import find_block, with_line_feeds
+from vaulttools.vault.note import as_list, name_of, title_of, without_md
+from vaulttools.vault.properties import TooComplexError, parse_properties
 from vaulttools.vault.syntax import markdown_target, split_wikilink
 from vaulttools.vault.words import ADDRESS, COMMENT, LETTER, UNSPACED, body_text, words
 

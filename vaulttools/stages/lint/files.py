@@ -10,8 +10,8 @@ from vaulttools.stages.lint.context import Context, Fault
 from vaulttools.stages.lint.unresolved import ATTACHMENT
 from vaulttools.vault import roles
 from vaulttools.vault.files import is_report
-from vaulttools.vault.names import SUSPECT_PATH, name_fault
-from vaulttools.vault.note import name_of
+from vaulttools.vault.names import name_fault
+from vaulttools.vault.note import folders_of, name_of
 from vaulttools.vault.resolve import fold
 
 _CONFLICT_COPY = re.compile(r"(?i) \([^()/]*conflicted copy[^/]*\)|\.sync-conflict-\d{8}-\d{6}(?:-\w+)?")
@@ -64,14 +64,12 @@ def sync_conflict(context: Context) -> Iterator[Fault]:
 def unportable_name(context: Context) -> Iterator[Fault]:
     """A name will not work on another system or in a link, or differs from its neighbour's only in case."""
     vault = context.vault
-    reported = set()
-    for path in filter(SUSPECT_PATH.search, vault.listing.files):
-        parts = path.split("/")
-        for depth, part in enumerate(parts, 1):
-            place = tuple(parts[:depth])
-            if place not in reported and (fault := name_fault(part)) and vault.is_looked_after(path):
-                reported.add(place)
-                yield Fault(path, 1, f"“{part}”: {fault}")
+    files = vault.listing.files
+    for place in sorted([*folders_of(files), *files]):
+        if fault := name_fault(name_of(place)):
+            paths = [place] if place in files else vault.files_under(place)
+            if path := next(filter(vault.is_looked_after, paths), None):
+                yield Fault(path, 1, f"“{name_of(place)}”: {fault}")
     for first, second in vault.resolver.case_clashes():
         if vault.is_looked_after(second) and first not in vault.private:
             yield Fault(second, 1, f"On macOS and Windows this is the same file as {first}")

@@ -7,7 +7,7 @@ from typing import Any
 
 from vaulttools.stages.lint.context import Context, Fault
 from vaulttools.vault.dates import readings
-from vaulttools.vault.properties import as_list
+from vaulttools.vault.note import as_list
 from vaulttools.vault.resolve import fold
 
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
