@@ -99,7 +99,7 @@ def every_command(bench: Bench) -> None:
             bench.memory("undo")
 
     print("\n| Command, warm cache | Time |\n| --- | --- |")
-    note = json.loads(bench.memory("links"))["links"][0]["source"]
+    note = json.loads(bench.memory("lint", "--scores"))["scores"][-1]["path"]
     for name in ("links", "backlinks", "suggest", "mentions"):
         row(name, note)
     for name in ("status", "brief", "diff", "log", "meters", "twins", "inbox", "index", "graph"):

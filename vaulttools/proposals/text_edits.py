@@ -78,7 +78,7 @@ def link_words(data: bytes, words: str, before: str, after: str, link: str) -> b
     for found in re.finditer(pattern, data):
         start, end = found.span()
         if first <= start and end <= last and any(left <= start and end <= right for left, right in prose):
-            if any(left <= start < right for left, right in table_spans(data)):
+            if "|" in link and b"|" in data and any(left <= start < right for left, right in table_spans(data)):
                 link = link.replace("|", "\\|")
             return splice(data, [(start, end, link.encode())])
     raise StaleError(f"it no longer says “{words}” in that place")

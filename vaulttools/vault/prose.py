@@ -1,6 +1,7 @@
 """Finds a note's plain prose: the text that a reader sees and that an edit may safely touch."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
 from vaulttools.vault.layout import body_start_of, with_line_feeds
@@ -32,7 +33,8 @@ def editable_span(body: Body) -> Span:
     return body.base + first, body.base + last
 
 
-def prose_spans(data: bytes) -> list[Span]:
+@lru_cache(maxsize=64)  # The linker asks, and then each fold of its proposal does.
+def prose_spans(data: bytes) -> tuple[Span, ...]:
     """Byte spans of the file that are outside properties, headings, links, tags, URLs, code, math and comments."""
     body = scan_body(data)
     runs: list[Span] = []
@@ -44,7 +46,7 @@ def prose_spans(data: bytes) -> list[Span]:
             runs.append((span["start"], span["end"]))
         elif "Start" in event and any(tag in event["Start"] for tag in ("Link", "Image", "Heading")):
             closed.append((span["start"], span["end"]))
-    return [(body.base + start, body.base + end) for start, end in _subtract(runs, sorted(closed))]
+    return tuple((body.base + start, body.base + end) for start, end in _subtract(runs, sorted(closed)))
 
 
 def _subtract(runs: list[Span], holes: list[Span]) -> list[Span]:
