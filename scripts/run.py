@@ -27,8 +27,7 @@ def set_up(with_tools: bool) -> None:
     print(f"Setting up {ENVIRONMENT}. This happens once.", file=sys.stderr)
     requirements = ["--editable", f"{ROOT}[ingest,mcp]" if with_tools else str(ROOT)]
     if with_tools:
-        tools = tomllib.loads(project.decode())["dependency-groups"]["dev"]
-        requirements += [tool for tool in tools if not tool.startswith("vaulttools")]
+        requirements += tomllib.loads(project.decode())["dependency-groups"]["dev"]
     subprocess.run([sys.executable, "-m", "venv", ENVIRONMENT], check=True)
     pip = [str(PROGRAMS / "python"), "-m", "pip", "--disable-pip-version-check"]
     subprocess.run([*pip, "install", "--quiet", "--constraint", str(pins), *requirements], check=True)

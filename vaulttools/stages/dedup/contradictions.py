@@ -93,7 +93,7 @@ class _Lines:
         return any(left < start + len(self._lines[number]) and start < right for left, right in self._prose)
 
     @cached_property
-    def _prose(self) -> Sequence[tuple[int, int]]:
+    def _prose(self) -> tuple[tuple[int, int], ...]:
         return prose_spans(self._data)
 
 
