@@ -12,6 +12,7 @@ from vaulttools.disk import locked
 from vaulttools.dream import dream
 from vaulttools.reports.markup import text
 from vaulttools.stages import tidying
+from vaulttools.stages.meters import METERS
 
 FILES = {"A.md": "[[wrong/Kiln]]\n", "Kiln.md": "text\n"}
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX files")
@@ -175,3 +176,7 @@ def test_a_killed_cycle_leaves_whole_reports_and_no_lock(make_vault):
     assert all(b"Written by vaulttools" in path.read_bytes() for path in vault.root.glob("_meta/dream/Dream *.*"))
     assert vault.ask("dream", "--no-embed", status=0)["proposals"]
     assert list(vault.root.rglob("*.tmp")) == []
+
+
+def test_a_change_too_small_to_show_is_not_shown():
+    assert [METERS["quality"].change(0.866, earlier) for earlier in (0.864, 0.85, None)] == ["", "+0.02", ""]

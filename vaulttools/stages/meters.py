@@ -20,7 +20,7 @@ class Meter(NamedTuple):
 
     def change(self, value: float, earlier: float | None) -> str:
         """Empty where there is none to see."""
-        if earlier is None or self.show(value) == self.show(earlier):
+        if earlier is None or self.show(abs(value - earlier)) == self.show(0):
             return ""
         return format(value - earlier, f"+{self.form}")
 
