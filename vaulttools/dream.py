@@ -60,7 +60,8 @@ def dream(
 
         progress("Writing the reports", len(stages), len(stages))
         with transaction.writing(root):
-            sweep_scratch_files(inside(root, REPORTS))
+            for folder in (REPORTS, f"{REPORTS}/lint"):
+                sweep_scratch_files(inside(root, folder))
             if journal.read_journal(root) != snapshot.journal:  # The owner has been answering meanwhile.
                 snapshot = take_snapshot(root, now)
             _make_queue(snapshot, results, night)

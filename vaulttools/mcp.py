@@ -2,6 +2,7 @@
 
 import functools
 import math
+import re
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -124,7 +125,7 @@ class Tools:
     def _find(self, name: str) -> tuple[Vault, str]:
         """Only what recall could find: no hidden or excluded file, and nothing through a symbolic link."""
         vault = look_at(self._root)
-        path = vault.find(name)
+        path = vault.find(re.sub(r"^\[\[|\]\]$|(?<=\.md):\d+$", "", name))  # As a link, or as recall cites it.
         if path not in searchable(vault):
             raise VaultError(f"{name} is not a note that an agent may read")
         return vault, path

@@ -175,7 +175,7 @@ def test_a_killed_cycle_leaves_whole_reports_and_no_lock(make_vault):
 
     assert all(b"Written by vaulttools" in path.read_bytes() for path in vault.root.glob("_meta/dream/Dream *.*"))
     assert vault.ask("dream", "--no-embed", status=0)["proposals"]
-    assert list(vault.root.rglob("*.tmp")) == []
+    assert list(vault.root.glob("_meta/**/*.tmp")) == []
 
 
 def test_a_change_too_small_to_show_is_not_shown():

@@ -13,6 +13,7 @@ from urllib.parse import urljoin
 
 from vaulttools.capture.item import Item
 from vaulttools.errors import VaultError
+from vaulttools.proposals.property_edits import entry_span
 from vaulttools.proposals.text_edits import splice
 from vaulttools.vault.files import read_file
 from vaulttools.vault.markdown import Body
@@ -79,12 +80,23 @@ def _markdown(text: str, url: str) -> Item:
     note = read_note("document.md", data)
     if note.unreadable or note.bad_properties or note.blank:
         return Item(text)
-    properties = {f"original_{key}" if _STEERING.fullmatch(key) else key: item for key, item in note.properties.items()}
+    properties = {
+        f"original_{key}" if _STEERING.fullmatch(key) else key: _as_written(data, key, value)
+        for key, value in note.properties.items()
+    }
     body = data[note.body_start :]
     title = note.get("title") if url else ""
     return Item(
         (_with_full_urls(body, url) if url else body).decode(), title if isinstance(title, str) else "", properties
     )
+
+
+def _as_written(data: bytes, key: str, value: Any) -> Any:
+    """A number that would be written back in another way, such as 01234 or 1.10, is kept as text."""
+    if type(value) not in (int, float):
+        return value
+    written = data[slice(*entry_span(data, key))].decode().split()
+    return written[0] if written and written[0] != str(value) else value
 
 
 def _with_full_urls(data: bytes, url: str) -> bytes:
@@ -118,8 +130,17 @@ def _html(page: str | bytes, url: str) -> Item:
     if not text:
         raise VaultError("no text was found in the page; it may need JavaScript")
     return Item(
-        text, title, {key: value for key, value in {"author": about.author, "source_url": url}.items() if value}
+        _without_obsidian_marks(text),
+        title,
+        {key: value for key, value in {"author": about.author, "source_url": url}.items() if value},
     )
+
+
+def _without_obsidian_marks(markdown: str) -> str:
+    """On a web page, %% opens no comment and #word is no tag."""
+    body = Body(markdown.encode())
+    marks = (found.start() for found in re.finditer(rb"%(?=%)|(?<=%)%|(?<!\S)#(?=[^\s#])", body.data))
+    return splice(body.data, [(at, at, b"\\") for at in marks if not body.is_hidden(at)]).decode()
 
 
 def _mend_links(tree: Any, url: str) -> None:

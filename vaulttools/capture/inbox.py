@@ -171,13 +171,23 @@ class Inbox:
         stem, extension = _stem_and_extension(attachment)
         for path in self.holding(size_key(len(attachment.data))):
             is_usable = path.lower().endswith(extension.lower()) and not any(map(name_fault, path.split("/")))
-            if is_usable and read_file(self.root, path, len(attachment.data)) == attachment.data:
+            if (
+                is_usable
+                and read_file(self.root, path, len(attachment.data)) == attachment.data
+                and not self._is_ignored(path)
+            ):
                 return path
         path = self.free_path(
             attachment_folder(self.root, self.vault.obsidian.attachment_folder, self.folder), stem, extension
         )
         files[path] = attachment.data
         return path
+
+    def _is_ignored(self, path: str) -> bool:
+        from vaulttools.git import find_repo
+
+        repo = find_repo(self.root)
+        return bool(repo and repo.ignored([path]) and not repo.ignored([f"{self.folder}/note.md"]))
 
 
 def attachment_folder(root: Path, setting: str, inbox: str) -> str:

@@ -45,7 +45,7 @@ def parent_of(vault: Vault, part: Note) -> str | None:
 
 def is_live(vault: Vault, survey: Survey, note: Note) -> bool:
     """Whether a repeat may go into this note: one that is in use, and that the toolkit may edit."""
-    if roles.is_retired(note) or roles.is_archived(note.path) or vault.why_protected(note):
+    if roles.is_retired(note) or note.get("resolved") or roles.is_archived(note.path) or vault.why_protected(note):
         return False
     try:
         inside(vault.root, note.path)

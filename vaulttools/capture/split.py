@@ -10,7 +10,7 @@ from vaulttools.capture.inbox import Inbox, key_of
 from vaulttools.capture.item import Captured, Item, file_name, opening_words
 from vaulttools.capture.repeats import is_part, parent_of
 from vaulttools.errors import VaultError
-from vaulttools.proposals.text_edits import splice
+from vaulttools.proposals.link_edits import Redirect, redirect_links
 from vaulttools.vault.anchors import has_anchor
 from vaulttools.vault.compose import compose_note
 from vaulttools.vault.markdown import Body
@@ -21,7 +21,7 @@ LONG_PART_BYTES = 20_000  # A longer part is cut again at its own headings.
 MAX_PARTS = 1000
 
 _LABEL = re.compile(r"\[([^\[\]\n]+)\]")
-_DEFINITION = re.compile(r"(?m)^ {0,3}\[([^\[\]\n]+)\]:.*(?:\n+(?: {4}|\t).*)*")
+_DEFINITION = re.compile(r"(?m)^ {0,3}\[([^\[\]\n]+)\]:.*(?:\n+(?: {4}|\t).*|\n[^\s\[#>|`*+-].*)*")
 
 
 def add_in_parts(inbox: Inbox, item: Item, *, besides: str = "") -> Captured:
@@ -108,9 +108,9 @@ def _self_contained(pieces: list[bytes], paths: list[str]) -> list[str]:
 
 
 def _with_anchors_kept(data: bytes, note: Note, notes: list[Note]) -> bytes:
-    splices = []
-    for link in note.links:
-        if link.target.startswith("#") and not link.markdown and not has_anchor(note, link.target[1:]):
-            home = next((other for other in notes if has_anchor(other, link.target[1:])), None)
-            splices += [(link.start + 2, link.start + 2, home.title.encode())] if home else []
-    return splice(data, splices)
+    def redirect(target: str, exact: bool) -> Redirect | None:
+        is_elsewhere = target.startswith("#") and not has_anchor(note, target[1:])
+        homes = (other for other in notes if is_elsewhere and has_anchor(other, target[1:]))
+        return next((Redirect(home.title, keep_words=False) for home in homes), None)
+
+    return redirect_links(note, data, redirect)

@@ -50,7 +50,7 @@ def _lines(inbox: str, items: list["Item"], ages: dict[str, int]) -> Iterator[st
             for item in section:
                 action = f"{click.style(item.action, fg='green')}: " if item.proposal else ""
                 yield f"{ages[item.path]:>5} d  {item.nature:8} {item.path.removeprefix(f'{inbox}/')}"
-                yield f"{'':18}{action}{item.reason}."
+                yield f"{'':18}{action}{item.reason.removesuffix('.')}."
             yield ""
     suggested = len(sections["Suggested"])
     next_step = f" `memory inbox --review` steps through {counted(suggested, 'suggestion')}." * bool(suggested)

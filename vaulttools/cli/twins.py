@@ -93,5 +93,3 @@ def _require_mergeable(snapshot: "Snapshot", copy: str, keep: str) -> None:
             raise VaultError(f"The properties of {path} do not parse: {problem.message}")
         if path in vault.successors:
             raise VaultError(f"{path} is already superseded by {vault.successors[path][0]}")
-    if copy in vault.private and keep not in vault.private:
-        raise VaultError(f"git ignores {copy} but not {keep}, so a merge would put private text into git")

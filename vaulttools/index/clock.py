@@ -29,8 +29,8 @@ class Clock:
         return min(self._recalled.get(path, 0), self._now)
 
     def last_move(self, path: str) -> float:
-        """When the file came to where it is."""
-        return max(self._moved.get(path, 0), self._history.moved.get(git_spelling(path), 0)) or self._first_seen(path)
+        """When the file was moved to where it is, or 0."""
+        return max(self._moved.get(path, 0), self._history.moved.get(git_spelling(path), 0))
 
     def last_edit(self, path: str) -> float:
         """The owner's last edit, or 0 if git has seen only bulk commits of it."""
@@ -46,16 +46,16 @@ class Clock:
         """The latest edit, date property, recall or opening; failing all those, when git first saw the note."""
         dates = self._dates(path, _DATE_KEYS)
         latest = max(self.last_edit(path), self.last_recall(path), self._opened.get(path, 0), *dates)
-        return min(latest or self._first_seen(path), self._now)
+        return min(latest or self.first_seen(path), self._now)
 
     def silence(self, path: str) -> float:
         """Days since the last use."""
         return (self._now - self.last_use(path)) / DAY
 
     def created(self, path: str) -> float:
-        return min([self._first_seen(path), *self._dates(path, CREATED_KEYS)])
+        return min([self.first_seen(path), *self._dates(path, CREATED_KEYS)])
 
-    def _first_seen(self, path: str) -> float:
+    def first_seen(self, path: str) -> float:
         return min(self._history.added.get(git_spelling(path)) or self._file_time(path), self._now)
 
     def _file_time(self, path: str) -> float:

@@ -31,7 +31,7 @@ def apply_proposals(
     def admit(edit: Edit) -> None:
         for path in moved_on.intersection(edit.files):
             raise StaleError(f"{path} was changed by another program meanwhile, and is left alone")
-        _require_still_ignored(snapshot, edit.changes)
+        _require_still_private(snapshot, edit)
 
     while True:
         fold = Fold(snapshot.vault, proposals, admit)
@@ -61,9 +61,12 @@ def apply_proposals(
             return Applied(record.id, done, fold.skipped, changes)
 
 
-def _require_still_ignored(snapshot: Snapshot, changes: list[Change]) -> None:
-    """Out from under its .gitignore, a private note would go into the next `git add -A`."""
-    moves = {c.new: c.old for c in changes if c.new and c.new != c.old and c.old in snapshot.vault.private}
+def _require_still_private(snapshot: Snapshot, edit: Edit) -> None:
+    """Merged into another note, or out from under its .gitignore, private text would go into the next commit."""
+    private, paths = snapshot.vault.private, edit.proposal.paths
+    if edit.proposal.kind == "merge" and paths[0] in private and paths[1] not in private:
+        raise StaleError(f"git ignores {paths[0]} but not {paths[1]}, so a merge would put private text into git")
+    moves = {c.new: c.old for c in edit.changes if c.new and c.new != c.old and c.old in private}
     if moves and snapshot.repo and (exposed := moves.keys() - snapshot.repo.ignored(list(moves))):
         place = min(exposed)
         raise StaleError(f"git ignores {moves[place]} but would not ignore {place}; add that to .gitignore first")

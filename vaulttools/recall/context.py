@@ -91,7 +91,7 @@ def _starts_block(id: int, passages: dict[int, Passage]) -> bool:
 
 
 def _pack(budget: int, found: Found) -> Context:
-    packing, always = _Packing(), _always_loaded(found)
+    packing, (always, corrected) = _Packing(), _always_loaded(found)
     waiting = [path for path, whole in always.items() if not packing.add(path, *whole, _ALWAYS_LOAD_SHARE * budget)]
     seen = set()
     for _, path, id, passage in sorted(_offers(found), key=lambda offer: -offer[0]):
@@ -100,10 +100,10 @@ def _pack(budget: int, found: Found) -> Context:
             seen.add(passage.text)
     left_out = [path for path in waiting if not packing.add(path, *always[path], budget)]
 
-    notices = list(found.notices)
+    notices = [*found.notices, *corrected]
     if left_out:
         notices.append(f"Always-load notes that do not fit the budget: {', '.join(left_out)}.")
-    if not found.ranked:
+    if all("retired" in each.why.factors for each in found.ranked):
         notices.append("Nothing relevant was found.")
     elif not any(each.match.note.path in packing.paths.values() for each in found.ranked):
         notices.append("No passage fits the budget.")
@@ -116,17 +116,24 @@ def _pack(budget: int, found: Found) -> Context:
     return Context(text, count_tokens(text), sources, notices)
 
 
-def _always_loaded(found: Found) -> dict[str, tuple[int, Passage]]:
-    """Each one's whole body as a single passage, leaving out notes that are archived or no longer hold."""
+def _always_loaded(found: Found) -> tuple[dict[str, tuple[int, Passage]], list[str]]:
+    """Each one's whole body as a single passage, and notices of corrections that wait for the owner.
+
+    An agent can capture a correction, so that alone neither takes a standing rule away nor becomes one.
+    """
     vault = with_cards(found.vault, found.index, [])
-    notes = {}
-    for note, card in found.index.cards(found.index.always_loaded()).items():
+    cards = found.index.cards(found.index.always_loaded())
+    loaded = {card.path for card in cards.values()}
+    notes, notices = {}, []
+    for note, card in cards.items():
         path = card.path
-        holds = not (roles.is_archived(path) or roles.is_retired(card) or path in vault.successors)
+        newer = vault.current_versions(path) - {path}
+        holds = not (roles.is_archived(path) or roles.is_retired(card) or newer & loaded)
         if holds and not vault.exclusions.is_template(path):
+            notices += [f"{new} corrects {path}, which stays loaded until that is always-load too." for new in newer]
             body = body_text(vault.read(path)).replace("\r\n", "\n")
             notes[path] = first_passage(note), Passage(1, "", body.strip())
-    return dict(sorted(notes.items()))
+    return dict(sorted(notes.items())), sorted(notices)
 
 
 def _offers(found: Found) -> Iterator[tuple[float, str, int, Passage]]:

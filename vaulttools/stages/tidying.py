@@ -94,7 +94,8 @@ def _used_again(snapshot: Snapshot) -> Iterator[Proposal]:
     clock = snapshot.clock
     for path, note in snapshot.vault.subjects.items():
         if roles.is_shelved(path) and not roles.is_archived(path) and not roles.is_retired(note):
-            edited, recalled, shelved = clock.last_edit(path), clock.last_recall(path), clock.last_move(path)
+            edited, recalled = clock.last_edit(path), clock.last_recall(path)
+            shelved = clock.last_move(path) or clock.first_seen(path)
             used = max(edited if edited > shelved else 0, recalled)
             if used > shelved and snapshot.now - used < _COOLING_DAYS * DAY:
                 reason = (

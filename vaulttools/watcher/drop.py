@@ -17,7 +17,11 @@ from vaulttools.config import CONFIG_FILE, load_config, load_user_config
 from vaulttools.disk import inside, write_atomically
 from vaulttools.errors import VaultError, describe
 from vaulttools.index.notes import open_vault
+from vaulttools.proposals.link_edits import Redirect, redirect_links
+from vaulttools.vault.note import name_of
 from vaulttools.vault.obsidian import load_obsidian
+from vaulttools.vault.reader import read_note
+from vaulttools.vault.resolve import split_anchor
 from vaulttools.watcher.arrivals import SETTLE_SECONDS, Signature, is_open_for_writing, landed_files, signature_of
 from vaulttools.watcher.rounds import Imported, Left, Round, State
 
@@ -64,6 +68,7 @@ class DropFolder:
         self._in_vault = folder.relative_to(root).as_posix() if folder.is_relative_to(root) else ""
         self._since: dict[Path, tuple[Signature, float]] = {}  # When each file was first seen as it now is.
         self._refused: dict[Path, Signature] = {}
+        self._stored: dict[Path, str] = {}  # Where in the vault each dropped attachment went.
         self.landing: list[Path] = []  # The files that the last sweep found incomplete.
 
     def sweep(self, done: Round, should_stop: Callable[[], bool]) -> None:
@@ -80,8 +85,11 @@ class DropFolder:
         for path in (path for path in files if path not in self._refused):
             is_complete = now - self._since[path][1] >= SETTLE_SECONDS and not is_open_for_writing(path)
             (ready if is_complete else self.landing).append(path)
-        for batch in self._batches(ready, done, should_stop):
-            self._bring_in(batch, done)
+        # Notes go last, so that their links can follow the attachments that came with them.
+        notes = [path for path in ready if FORMATS.get(path.suffix.lower()) == "markdown"]
+        for paths in (sorted(set(ready) - set(notes)), notes):
+            for batch in self._batches(paths, done, should_stop):
+                self._bring_in(batch, done)
 
     def _batches(self, paths: list[Path], done: Round, should_stop: Callable[[], bool]) -> Iterator[list[Arrival]]:
         linked = self._linked_from_notes() if paths and self._in_vault else {}
@@ -93,7 +101,7 @@ class DropFolder:
             try:
                 if path in linked:
                     raise VaultError(f"{linked[path]} links to it, and taking it away would break that link")
-                batch.append(Arrival(path, signature, _read(path), path.stat().st_ctime))
+                batch.append(Arrival(path, signature, self._relinked(path, _read(path)), path.stat().st_ctime))
             except Exception as error:  # Whatever one file does to an extractor, the rest come in.
                 self._refuse(path, signature, describe(error).removeprefix(f"{path}: "), done)
             if len(batch) >= _BATCH_FILES or sum(arrival.signature[0] for arrival in batch) >= _BATCH_BYTES:
@@ -101,6 +109,19 @@ class DropFolder:
                 batch = []
         if batch:
             yield batch
+
+    def _relinked(self, path: Path, item: Item) -> Item:
+        """An attachment may have been stored under another name, and its old one may mean another file."""
+
+        def redirect(target: str, exact: bool) -> Redirect | None:
+            written = split_anchor(target)[0]
+            stored = self._stored.get(Path(os.path.normpath(path.parent / written)))
+            return Redirect(stored, keep_words=False) if stored and name_of(stored) != written else None
+
+        if not self._stored or FORMATS.get(path.suffix.lower()) != "markdown":
+            return item
+        data = f"\n{item.text}".encode()
+        return structs.replace(item, text=redirect_links(read_note("note.md", data), data, redirect).decode()[1:])
 
     def _linked_from_notes(self) -> dict[Path, str]:
         """Dropped files that the owner's notes use, each with one such note. Those dropped with it do not count."""
@@ -121,6 +142,7 @@ class DropFolder:
                     self.landing.append(path)
                     continue
                 captured = inbox.add(item, arrived=arrived)
+                self._stored |= {path: captured.attachment} if captured.attachment else {}
                 if signature_of(path) != signature:
                     self.landing.append(path)
                     continue

@@ -21,11 +21,13 @@ _MAX_VARIANTS, _VARIANT_WORDS, _VARIANT_LENGTH = 3, 2, 160
 _BREAK = re.compile(rb"\n(?:[ \t\r]*\n)+(?![ \t])|\n(?=(?:[-*+]|\d+[.)]|#{1,6}|\[\^[^\]\n]+\]:) )")
 _ITEM = re.compile(r"(?:[-*+]|\d+[.)]) ")
 _BLOCK_ID = re.compile(r"(?m)[ \t]\^([A-Za-z0-9-]+)[ \t]*$")
-_FOOTNOTE = re.compile(r"(?m)^\[\^([^\]\s]+)\]:")
+_DEFINITION = re.compile(rb"(?m)^ {0,3}\[([^\[\]\n]+)\]:(.*)")
+_LABEL = re.compile(rb"\[([^\[\]\n]+)\](\[\])?")
 
 
 def text_to_carry(vault: Vault, copy: Text, keep: Text) -> tuple[str, list[tuple[str, str]]]:
     """The text, and the few sentences that differ by a word or two, which are better quoted than repeated."""
+    copy = Text(vault, copy.path, _with_own_labels(copy.data, keep.data))
     differences = compare(copy, keep)
     variants = [pair for pair in differences.changed if _is_slight(*pair)]
     if len(variants) > _MAX_VARIANTS:
@@ -45,7 +47,8 @@ def text_to_carry(vault: Vault, copy: Text, keep: Text) -> tuple[str, list[tuple
     note, text = vault.notes[keep.path], text.strip("\n")
     for last in note.headings[-1:]:  # The end of the kept note is already under this one.
         text = text.removeprefix(f"{'#' * last.level} {last.text}\n\n")
-    return _without_clashes(text, note.block_ids), variants
+    # A second block id of one name would take over what points at the first.
+    return _BLOCK_ID.sub(lambda found: "" if found[1].lower() in note.block_ids else found[0], text), variants
 
 
 def _is_slight(ours: str, theirs: str) -> bool:
@@ -90,12 +93,27 @@ def _relinked(vault: Vault, copy: Text, keep: str) -> bytes:
     return redirect_links(read_note(copy.path, b"---\n---\n" + body), b"---\n---\n" + body, redirect)
 
 
-def _without_clashes(text: str, taken: list[str]) -> str:
-    """A second block id or footnote of one name would take over what points at the first."""
-    text = _BLOCK_ID.sub(lambda found: "" if found[1].lower() in taken else found[0], text)
-    for label in _FOOTNOTE.findall(text):
+def _with_own_labels(copy: bytes, keep: bytes) -> bytes:
+    """The copy, with new names for the footnotes and references that the kept note defines otherwise."""
+    ours, theirs = ({label.lower(): text.split() for label, text in _DEFINITION.findall(data)} for data in (copy, keep))
+    body = scan_body(copy)
+
+    def rename(found: re.Match[bytes]) -> bytes:
+        label, before, after = found[1], copy[found.start() - 1 : found.start()], copy[found.end() : found.end() + 1]
+        clashes = label.lower() in ours and theirs.get(label.lower(), ours[label.lower()]) != ours[label.lower()]
+        is_link_text = after in (b"(", b"[") and not label.startswith(b"^")
+        if (
+            not clashes
+            or is_link_text
+            or found.start() < body.base
+            or before == b"["
+            or body.is_hidden(found.start() - body.base)
+        ):
+            return found[0]
         free = label
-        while f"[^{free.lower()}]" in taken:
-            free += "-copy"
-        text = text.replace(f"[^{label}]", f"[^{free}]")
-    return text
+        while free.lower() in ours or free.lower() in theirs:
+            free += b"-copy"
+        is_shown = not (label.startswith(b"^") or before == b"]" or after == b":")
+        return b"[%s][%s]" % (label, free) if is_shown else b"[%s]" % free
+
+    return _LABEL.sub(rename, copy)

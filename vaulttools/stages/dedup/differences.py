@@ -27,9 +27,9 @@ _UNFILLED = re.compile(rb"(?m)^[ \t>]*[-*+] \[ \].*|^.*[:?][*_ \t]*\r?$")
 class Text:
     """A note's body, read once and taken apart as far as is asked."""
 
-    def __init__(self, vault: Vault, path: str) -> None:
+    def __init__(self, vault: Vault, path: str, data: bytes | None = None) -> None:
         self.path = path
-        self.data = vault.read(path)
+        self.data = vault.read(path) if data is None else data
 
     @cached_property
     def flat(self) -> str:
@@ -42,6 +42,27 @@ class Text:
         if lines and lines[0].startswith("# ") and read_name(lines[0][2:]).stem == name(self.path).stem:
             del lines[0]
         return dict.fromkeys(sentence for line in lines for sentence in sentences(line) if sentence)
+
+    @cached_property
+    def places(self) -> dict[str, set[str]]:
+        """For each line, the headings or list items that it stands under."""
+        found: dict[str, set[str]] = {}
+        above: list[tuple[int, str]] = [(-1, "")]
+        for line in filter(str.strip, body_text(self.data).expandtabs(4).splitlines()):
+            if re.match("#{1,6} ", line):
+                above = [(-1, squeezed(line))]
+                continue
+            indent = len(line) - len(line.lstrip())
+            above = [parent for parent in above if parent[0] < indent]
+            found.setdefault(squeezed(line), set()).add(above[-1][1])
+            above.append((indent, squeezed(line)))
+        return found
+
+    def is_arranged_unlike(self, other: "Text") -> bool:
+        """Whether a line stands under one heading or item here, and under another there, though both have both."""
+        shared = set().union(*self.places.values()) & set().union(*other.places.values()) - {""}
+        pairs = ((ours & shared, other.places.get(line, set()) & shared) for line, ours in self.places.items())
+        return any(ours and theirs and ours.isdisjoint(theirs) for ours, theirs in pairs)
 
     @cached_property
     def prose(self) -> set[tuple[str, ...]]:

@@ -125,6 +125,10 @@ class _Sorter:
         if not self._may_merge(copy, keep) or not self._share_prose(copy, keep, MIN_SHARED):
             return False
         differences = compare(self.text(copy), self.text(keep))
+        # An agent updates a fact by saying it again with another word.
+        is_restated = differences.changed and any(roles.is_memory(self.vault.notes[path]) for path in (copy, keep))
+        if is_restated or self.text(copy).is_arranged_unlike(self.text(keep)):
+            return False
         ours, theirs = identity.name(copy), identity.name(keep)
         # "Part 1" and "Part 2" are a series, and two folders may each have their "Plan", unless one adds nothing.
         named_as_copy = ours.is_plain != theirs.is_plain or ours.says_copy or self.vault.in_inbox(copy)

@@ -40,6 +40,7 @@ def merge_proposal(snapshot: Snapshot, copy: str, keep: str) -> Proposal:
             reasons.append("They have the same text but for small changes.")
         else:
             reasons.append(f"{labels[1]} has all the text of {labels[0]}.")
+        reasons += ["Some lines stand under other headings or items."] * ours.is_arranged_unlike(theirs)
         reasons += [f"{contrast(*pair, labels)}." for pair in variants]
 
     carried = list(_carried_properties(vault, old, new))

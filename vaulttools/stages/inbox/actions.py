@@ -7,7 +7,7 @@ from msgspec import structs
 
 from vaulttools.index.snapshot import Snapshot
 from vaulttools.journal import note_key
-from vaulttools.proposals.operations import Move, Operation, SetProperty
+from vaulttools.proposals.operations import Move, Operation, SetProperty, Unchanged, Unlinked
 from vaulttools.proposals.outcomes import StaleError
 from vaulttools.proposals.proposal import Proposal
 from vaulttools.proposals.queue import is_answered
@@ -36,6 +36,7 @@ class Triage:
         self._homes = find_homes(snapshot, [path for path, nature in self._natures.items() if not nature.doubt])
         groups = [group for group in snapshot.shared(dedup.twin_groups) if group.tier in COPY_TIERS]
         self._twins = {copy: group.keep for group in groups for copy in group.copies}
+        self._corrections = set().union(*self._vault.successors.values())
         self._kept = {group.keep for group in groups}
 
     def decide(self, note: Note) -> Item:
@@ -72,7 +73,8 @@ class Triage:
             yield _filing(note, home)
         if self._may_expire(note) and self._is_stale(path):
             reason = f"A {nature} {self._unused(path)}, and nothing links to it"
-            yield upkeep.expiry("inbox", note, reason, 0.7 if nature == "link" else 0.6)
+            expiry = upkeep.expiry("inbox", note, reason, 0.7 if nature == "link" else 0.6)
+            yield structs.replace(expiry, operations=[*expiry.operations, Unchanged(path, note.digest), Unlinked(path)])
 
     def _staying(self, note: Note, turned_down: bool) -> tuple[str, str]:
         path = note.path
@@ -101,12 +103,18 @@ class Triage:
         return folder
 
     def _is_stale(self, path: str) -> bool:
-        return self._snapshot.clock.silence(path) > self._vault.config.inbox.expire_after_days
+        return self._expiry_time(path) < self._snapshot.now
+
+    def _expiry_time(self, path: str) -> float:
+        """An old note that was moved into the inbox gets its full time there."""
+        clock = self._snapshot.clock
+        return max(clock.last_use(path), clock.last_move(path)) + self._vault.config.inbox.expire_after_days * DAY
 
     def _may_expire(self, note: Note) -> bool:
         sources = self._vault.backlinks.get(note.path, set())
         is_linked = not sources.issubset(self._vault.successors.get(note.path, ()))
-        return not (is_linked or roles.is_lasting(note) or note.path in self._kept)
+        is_correction = note.path in self._corrections and note.path not in self._vault.successors
+        return not (is_linked or is_correction or roles.is_lasting(note) or note.path in self._kept)
 
     def _has_settled(self, path: str) -> bool:
         """Linked to and long untouched: part of the vault, whatever its folder is called."""
@@ -123,8 +131,7 @@ class Triage:
     def _outlook(self, note: Note) -> str:
         if not self._may_expire(note) or self._is_stale(note.path):
             return ""
-        due = self._snapshot.clock.last_use(note.path) + self._vault.config.inbox.expire_after_days * DAY
-        return f"; unless it is used, it may expire from {day_of(due)}"
+        return f"; unless it is used, it may expire from {day_of(self._expiry_time(note.path))}"
 
 
 def _filing(note: Note, home: Home) -> Proposal:

@@ -11,6 +11,7 @@ from vaulttools.proposals.proposal import Proposal
 from vaulttools.proposals.queue import load_queue
 from vaulttools.proposals.text_edits import add_related
 from vaulttools.stages.dedup import twin_groups
+from vaulttools.stages.dedup.groups import COPY_TIERS
 from vaulttools.stages.linker.ranking import Ranker
 from vaulttools.stages.linker.reasons import Explainer, cite
 from vaulttools.stages.linker.shortlist import MIN_CONFIDENCE, Lead
@@ -76,7 +77,7 @@ class Offers:
     def _may_be_linked(self, source: Note, target: Note) -> bool:
         for note in (source, target):
             is_put_away = roles.is_archived(note.path) or roles.is_shelved(note.path)
-            if is_put_away or note.blank or roles.is_retired(note) or note.path in self._vault.successors:
+            if is_put_away or note.blank or roles.is_retired(note) or note.path in self._leaving:
                 return False
         return not roles.is_dated(target) and self._whole_of(source) != self._whole_of(target)
 
@@ -84,6 +85,12 @@ class Offers:
         """The imported document that the note is a part of, or else the note itself."""
         parents = self._vault.succession(note, "parent") if note.get("part") is not None else []
         return (parents[0][1] or parents[0][0]) if parents else note.path
+
+    @cached_property
+    def _leaving(self) -> set[str]:
+        """Notes that are superseded, or that a merge would supersede."""
+        groups = (group for group in self._snapshot.shared(twin_groups) if group.tier in COPY_TIERS)
+        return set(self._vault.successors).union(*(group.copies for group in groups))
 
     @cached_property
     def _twins(self) -> dict[str, set[int]]:

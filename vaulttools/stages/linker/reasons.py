@@ -105,7 +105,7 @@ class Explainer:
         shared = sorted(ours.keys() & theirs.keys(), key=lambda word: (-ours[word] * theirs[word], word))[:10]
         shared = [word for word in shared if starts[word + 1] - starts[word] <= most]
         spellings = self._spellings(source) if shared else {}
-        words = [f"“{spellings[word]}”" for word in shared if len(spellings.get(word, "")) > 1][:3]
+        words = [f"“{spellings[word]}”" for word in shared if spellings.get(word, "")[1:].isalpha()][:3]
         return f"both use {_listed(words, len(words))}" if words else ""
 
     def _read_spellings(self, note: int) -> dict[int, str]:

@@ -47,7 +47,7 @@ def doubt(spot: Spot, sense: Senses, names: list[str], similarity: float, beyond
     `names` are the note's title and aliases. `beyond_name` is the part of the notes' similarity that other words give.
     """
     is_name = any(_is_form_of(spot.words, name) for name in names)
-    if not is_name or not any(map(str.isalpha, spot.words)) or not _reads_well(spot):
+    if not is_name or len(spot.words) < 2 or not any(map(str.isalpha, spot.words)) or not _reads_well(spot):
         return 1
     opens = bool(_OPENING.search(spot.before))
     has_capitals = any(map(str.isupper, spot.words[opens:]))
