@@ -16,7 +16,8 @@ from vaulttools.vault.vault import Vault, look_at
 def open_vault(root: Path, ignored: frozenset[str] | None = None) -> Vault:
     """Given what git ignores (files, and folders ending in "/"), that and all behind a symbolic link is private."""
     vault = look_at(root)
-    files = vault.listing.files
+    found = vault.listing.files
+    files = vault.listing.files = {path: found[path] for path in sorted(found)}
     vault.notes, errors = per_file(root, "notes", vault.listing.sources(), read_note, Note)
     for path, error in errors.items():
         if isinstance(error, FileNotFoundError):

@@ -22,7 +22,7 @@ class FileStat(Struct, frozen=True, gc=False):
 
 
 class Listing(Struct):
-    files: dict[str, FileStat] = {}  # By path from the vault's root, with "/", sorted.
+    files: dict[str, FileStat] = {}  # By path from the vault's root, with "/". `open_vault` sorts them.
     linked: list[str] = []  # Files, and folders ending in "/", that are symbolic links.
     repositories: list[str] = []  # Subfolders, ending in "/", that are git repositories of their own.
     skipped: dict[str, str] = {}  # What could not be listed, and why.
@@ -55,8 +55,6 @@ def list_files(root: Path) -> Listing:
                 raise
             if not isinstance(error, FileNotFoundError):
                 listing.skipped[prefix] = f"the folder cannot be listed ({error.strerror})"
-    files = listing.files
-    listing.files = {path: files[path] for path in sorted(files)}
     return listing
 
 

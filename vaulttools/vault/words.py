@@ -13,8 +13,9 @@ COMMENT = re.compile(r"%%.*?(?:%%|\Z)|<!--.*?(?:-->|\Z)", re.S)
 _WIKILINK = re.compile(r"\[\[(?:[^\[\]|\n]*\||[^\[\]|\n]*/)?([^\[\]\n]*)\]\]")
 ADDRESS = re.compile(r"\]\([^()\n]*\)|https?://\S+|</?[a-zA-Z][^<>\n]*>")
 _ACCENT = re.compile("[\u0300-\u036f]")
+_BEYOND_ASCII = re.compile(r"[^\W\x00-\x7f]")
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
-_WORD = rf"([{UNSPACED}]+)|((?:{LETTER})+)"  # Slow to compile, and an ASCII query never needs it.
+_WORD = rf"([{UNSPACED}]+)|((?:{LETTER})+)"  # Slow to compile, and often not needed.
 
 
 def body_text(data: bytes) -> str:
@@ -31,6 +32,8 @@ def words(text: str) -> list[str]:
     if text.isascii():
         return _ASCII_WORD.findall(text.lower())
     text = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text).lower()))
+    if not _BEYOND_ASCII.search(text):  # It had only accents, punctuation or emoji.
+        return _ASCII_WORD.findall(text)
     found = []
     for run, word in re.findall(_WORD, text):
         if word:
