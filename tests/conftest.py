@@ -1,5 +1,7 @@
 """Real folders, real git and the real command."""
 
+import time
+
 import pytest
 from support import Folder
 
@@ -13,6 +15,17 @@ def _own_state(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(state / "gitconfig"))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     (state / "gitconfig").write_text("[user]\nname = Owner\nemail = owner@example.org\n[init]\ndefaultBranch = main\n")
+
+
+@pytest.fixture(params=["XXX+8", "XXX-13"])
+def _west_and_east_of_greenwich(request):
+    if not hasattr(time, "tzset"):
+        pytest.skip("no tzset")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TZ", request.param)
+        time.tzset()
+        yield
+    time.tzset()
 
 
 @pytest.fixture

@@ -54,6 +54,14 @@ def test_statements_that_do_not(shown, first, second):
     assert shown({"a.md": MEMORY.format(first), "b.md": MEMORY.format(second)}) == []
 
 
+@pytest.mark.usefixtures("_west_and_east_of_greenwich")
+@pytest.mark.parametrize(("month", "found"), [("May", 0), ("April", 1)])
+def test_the_first_of_a_month_is_in_that_month_in_every_time_zone(shown, month, found):
+    said = "The launch party is due {}."
+    files = {"a.md": MEMORY.format(said.format("2024-05-01")), "b.md": MEMORY.format(said.format(f"{month} 2024"))}
+    assert len(shown(files)) == found
+
+
 def test_in_ordinary_notes_the_statement_must_name_its_subject(shown):
     said = "The kiln is fired to {} degrees."
     assert len(shown({"Kiln.md": said.format(1240), "Studio.md": f"# Notes\r\n\r\n{said.format(1260)}\r\n"})) == 1

@@ -1,6 +1,4 @@
 import random
-import sys
-import time
 
 import pytest
 
@@ -127,13 +125,6 @@ def test_dates_as_people_write_them(value, days):
     assert [day_of(time) for time in readings(value)] == days
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="no tzset")
-@pytest.mark.parametrize("zone", ["XXX+8", "XXX-13"])
-def test_a_date_is_the_same_day_in_every_time_zone(zone, monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.setenv("TZ", zone)
-        time.tzset()
-        day = day_of(readings("2024-03-05")[0])
-    time.tzset()
-
-    assert day == "2024-03-05"
+@pytest.mark.usefixtures("_west_and_east_of_greenwich")
+def test_a_date_is_the_same_day_in_every_time_zone():
+    assert day_of(readings("2024-03-05")[0]) == "2024-03-05"

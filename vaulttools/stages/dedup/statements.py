@@ -80,7 +80,7 @@ def _claims(sentence: str) -> _Claims:
     numbers: set[object] = {_NUMERALS[word] for word in found if word in _NUMERALS}
     numbers |= {_GROUPING.sub("", number).lstrip("0") for number in _NUMBER.findall(text)}
     if days := readings(text):  # However it is spelled, a day is one fact.
-        year, month, day = time.gmtime(days[0])[:3]
+        year, month, day = time.localtime(days[0])[:3]
         numbers -= {str(year), str(month), str(day)}
         dates = {*days, str(year), _MONTHS[month - 1][:3]}
     return _Claims(not _NEGATIONS.isdisjoint(found), dates, numbers)
