@@ -166,9 +166,8 @@ def offer(root: Path, now: float, proposals: list[Proposal]) -> list[Proposal]:
             if proposal.id in known or is_answered(proposal, snapshot):
                 continue
             # A full queue would otherwise shut out every new note until the night.
-            if sum(queue.offered.get(id, 0) > queue.cycle_time for id in known) < limits.stage_cap and fold.add(
-                proposal
-            ):
+            offered_since_cycle = sum(queue.offered.get(id, 0) > queue.cycle_time for id in known)
+            if offered_since_cycle < limits.stage_cap and fold.add(proposal):
                 known.add(proposal.id)
                 queue.offered[proposal.id] = now
                 added.append(proposal)

@@ -19,7 +19,7 @@ class NoteGraph(NamedTuple):
 def note_graph(snapshot: Snapshot) -> NoteGraph:
     """Get it with `snapshot.shared(note_graph)`, so that it is built once."""
     vault = snapshot.vault
-    paths = [path for path in vault.subjects if not (roles.is_shelved(path) or roles.is_archived(path))]
+    paths = [path for path in vault.subjects if not roles.is_put_away(path)]
     rows: dict[str | None, int] = {path: row for row, path in enumerate(paths)}
     size = len(paths)
     targets = np.array([rows.get(found.path, -1) for path in paths for found in vault.resolutions[path]], np.intp)

@@ -5,7 +5,6 @@ import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from datetime import date
 from io import BytesIO
 from itertools import islice
 from pathlib import Path
@@ -18,7 +17,7 @@ from vaulttools.git import Repo, Status, git_spelling
 from vaulttools.index.notes import open_vault
 from vaulttools.index.snapshot import Snapshot
 from vaulttools.journal import Cycle, Journal, read_journal
-from vaulttools.vault.dates import day_of
+from vaulttools.vault.dates import day_of, local_date
 from vaulttools.vault.files import is_report
 
 _PERIODS = {"%Y-%m": 13, "%G-%V": 8, "%Y-%j": 4}  # How many months, weeks and days are sampled.
@@ -43,7 +42,7 @@ def commits_to_measure(today: Snapshot, repo: Repo) -> list[Commit]:
 
 
 def _period_of(time: float, period: str) -> str:
-    return date.fromisoformat(day_of(time)).strftime(period)
+    return local_date(time).strftime(period)
 
 
 def _commits(repo: Repo) -> list[Commit]:

@@ -67,6 +67,10 @@ class Snapshot:
             return None
         return self.decisions.get((kind, frozenset(self.lineage.latest(note_key(path)) for path in paths), detail))
 
+    def is_rejected(self, kind: str, paths: list[str], detail: str = "") -> bool:
+        decision = self.answer(kind, paths, detail)
+        return decision is not None and decision.verdict == "rejected"
+
     @cached_property
     def link_verdicts(self) -> dict[frozenset[str], Decision]:
         """The answer on each pair of notes that the linker has proposed."""

@@ -46,8 +46,12 @@ def tf_idf(counts: Matrix) -> Matrix:
     weights += 1
     weights *= rarity[counts.indices]
     matrix: Matrix = csr_array((weights, counts.indices, counts.indptr), shape=counts.shape)
-    matrix.data /= np.repeat(np.sqrt(matrix.power(2).sum(axis=1)), np.diff(counts.indptr))
+    scale_rows_to_length_one(matrix)
     return matrix
+
+
+def scale_rows_to_length_one(matrix: Matrix) -> None:
+    matrix.data /= np.repeat(np.sqrt(matrix.power(2).sum(axis=1)), np.diff(matrix.indptr))
 
 
 def _count_words(path: str, data: bytes) -> tuple[str, bytes]:

@@ -8,10 +8,10 @@ from vaulttools.proposals import transaction
 from vaulttools.proposals.draft import Change
 from vaulttools.proposals.operations import Move
 from vaulttools.proposals.outcomes import StaleError
-from vaulttools.proposals.places import in_view
 from vaulttools.proposals.proposal import Edit, Fold, Proposal, Skipped
 from vaulttools.proposals.transaction import MovedOnError, Record
 from vaulttools.vault.layout import digest_of
+from vaulttools.vault.roles import is_put_away
 
 OWNER = "owner"  # The stage of what the owner asks for directly. It is done, not decided on.
 
@@ -38,27 +38,25 @@ def apply_proposals(
         done, changes = [edit.proposal for edit in fold.edits], fold.draft.changes()
         if dry_run or not changes:
             return Applied(None, done, fold.skipped, changes)
-        title = done[0].title if len(done) == 1 else f"Apply {len(done)} proposals"
-        record = new_record(snapshot, title, changes)
-        record.proposals, record.auto, record.bystanders = done, auto, fold.draft.bystanders()
-        record.events += [
-            proposal.decide("accepted", snapshot, auto=auto) for proposal in done if proposal.stage != OWNER
-        ]
-        record.vacated = [
-            step.vacates for p in done for step in p.operations if isinstance(step, Move) and step.vacates
-        ]
-        if restored := [
-            c.new for c in changes if c.old and c.new and c.old != in_view(c.old) and c.new == in_view(c.new)
-        ]:
-            record.events.append(
-                Used(list(map(note_key, restored)), time=snapshot.now)
-            )  # Or it would be shelved again.
+        record = _record_of(snapshot, done, changes, auto=auto)
+        record.bystanders = fold.draft.bystanders()
         try:
             transaction.commit(snapshot.vault.root, record)
         except MovedOnError as error:
             moved_on.add(error.path)
         else:
             return Applied(record.id, done, fold.skipped, changes)
+
+
+def _record_of(snapshot: Snapshot, done: list[Proposal], changes: list[Change], *, auto: bool) -> Record:
+    record = new_record(snapshot, done[0].title if len(done) == 1 else f"Apply {len(done)} proposals", changes)
+    record.proposals, record.auto = done, auto
+    record.events += [proposal.decide("accepted", snapshot, auto=auto) for proposal in done if proposal.stage != OWNER]
+    record.vacated = [step.vacates for p in done for step in p.operations if isinstance(step, Move) and step.vacates]
+    restored = [note_key(c.new) for c in changes if c.old and c.new and is_put_away(c.old) and not is_put_away(c.new)]
+    if restored:  # Bringing a note back counts as a use, or it would be shelved again.
+        record.events.append(Used(restored, time=snapshot.now))
+    return record
 
 
 def _require_still_private(snapshot: Snapshot, edit: Edit) -> None:

@@ -112,11 +112,11 @@ def _tripped_stages(snapshot: Snapshot, counts: dict[str, int]) -> dict[str, flo
     return tripped
 
 
-def recent_answers(snapshot: Snapshot, window: float = CALIBRATION_WINDOW) -> dict[str, list[Decision]]:
+def _recent_answers(snapshot: Snapshot) -> dict[str, list[Decision]]:
     """The owner's own standing answers, by kind."""
     answers = defaultdict(list)
     for decision in snapshot.decisions.values():
-        if not decision.auto and snapshot.now - decision.time < window:
+        if not decision.auto and snapshot.now - decision.time < CALIBRATION_WINDOW:
             answers[decision.kind].append(decision)
     return answers
 
@@ -124,7 +124,7 @@ def recent_answers(snapshot: Snapshot, window: float = CALIBRATION_WINDOW) -> di
 def confidence_floors(snapshot: Snapshot) -> dict[str, tuple[float, float]]:
     """For each kind that is rejected too often: a floor just above its typical rejection, and the rejected share."""
     floors = {}
-    for kind, answers in recent_answers(snapshot).items():
+    for kind, answers in _recent_answers(snapshot).items():
         rejected = [answer.confidence for answer in answers if answer.verdict == "rejected"]
         share = len(rejected) / len(answers)
         if len(answers) >= CALIBRATION_ANSWERS and len(rejected) > 1 and share > CALIBRATION_SHARE:

@@ -50,15 +50,15 @@ def to_shelf(files: list[str], folder: str = "") -> Move:
 
 
 def for_close(vault: Vault, project: str) -> Move:
-    folder = _folder_named(project, (path for path in vault.listing.files if path == in_view(path)))
+    folder = _folder_named(project, (path for path in vault.listing.files if not roles.is_put_away(path)))
     files = vault.files_under(folder) if folder else project_files(vault, vault.find(project))
-    if files[0] != in_view(files[0]):
+    if roles.is_put_away(files[0]):
         raise VaultError(f"{project} is already on the shelf or in the archive")
-    return to_shelf([path for path in files if path == in_view(path)], folder)
+    return to_shelf([path for path in files if not roles.is_put_away(path)], folder)
 
 
 def for_restore(vault: Vault, name: str) -> Move:
-    put_away = [path for path in vault.listing.files if path != in_view(path)]
+    put_away = [path for path in vault.listing.files if roles.is_put_away(path)]
     if folder := _folder_named(name, put_away):
         return Move.of({path: in_view(path) for path in put_away if path.startswith(f"{folder}/")})
     spellings = {fold(name), fold(f"{name}.md")}

@@ -40,8 +40,7 @@ def is_answered(proposal: Proposal, snapshot: Snapshot) -> bool:
 
 
 def is_rejected(proposal: Proposal, snapshot: Snapshot) -> bool:
-    decision = snapshot.answer(proposal.kind, proposal.paths, proposal.detail)
-    return decision is not None and decision.verdict == "rejected"
+    return snapshot.is_rejected(proposal.kind, proposal.paths, proposal.detail)
 
 
 def load_queue(root: Path) -> Queue:

@@ -16,8 +16,8 @@ from vaulttools import journal
 from vaulttools.disk import LOCAL, inside, local, locked, sweep_scratch_files, write_atomically
 from vaulttools.errors import VaultError
 from vaulttools.proposals.draft import Change
-from vaulttools.proposals.places import in_view
 from vaulttools.proposals.proposal import Proposal
+from vaulttools.vault import roles
 from vaulttools.vault.note import folders_of
 
 FORMAT = 1
@@ -176,7 +176,7 @@ def _roll_back(root: Path, record: Record) -> list[str]:
 def _finish(root: Path, record: Record) -> None:
     left = folders_of(change.old for change in record.changes if change.old and change.old != change.new)
     vacated = tuple(f"{folder}/" for folder in record.vacated)
-    _remove_if_empty(root, [f for f in left if f"{f}/".startswith(vacated) or in_view(f"{f}/") != f"{f}/"])
+    _remove_if_empty(root, [f for f in left if f"{f}/".startswith(vacated) or roles.is_put_away(f"{f}/")])
     journal.append(root, record.events)
     entry = local(root, f"undo/{record.id}-{record.device}.msgpack")
     entry.parent.mkdir(exist_ok=True)

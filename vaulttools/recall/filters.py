@@ -8,7 +8,7 @@ from typing import NamedTuple
 from vaulttools.errors import VaultError
 from vaulttools.index.text import Scope, TextIndex
 from vaulttools.recall.periods import Period, named_periods
-from vaulttools.vault.dates import day_of
+from vaulttools.vault.dates import local_date
 from vaulttools.vault.note import Note
 from vaulttools.vault.resolve import fold
 from vaulttools.vault.vault import Vault
@@ -38,7 +38,7 @@ class Filters(NamedTuple):
             days, files = index.days(notes), vault.listing.files
             for note in notes - days.keys():
                 if paths[note] in files:
-                    days[note] = date.fromisoformat(day_of(files[paths[note]].modified))
+                    days[note] = local_date(files[paths[note]].modified)
             notes = {note for note, day in days.items() if first <= day <= last}
         return Scope(notes, all_but=False)
 

@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -17,7 +16,7 @@ from vaulttools.recall.query import Query, read_query
 from vaulttools.recall.ranking import Ranked, rank
 from vaulttools.recall.relevance import find_matches
 from vaulttools.recall.sifting import sift
-from vaulttools.vault.dates import day_of
+from vaulttools.vault.dates import local_date
 from vaulttools.vault.vault import Vault, look_at
 
 if TYPE_CHECKING:
@@ -70,7 +69,7 @@ class Searcher:
 
     def consult(self, text: str, now: float, top: int, filters: Filters, use: Callable[[Found], T]) -> T:
         """Rank the notes, and call `use` while the index is still open."""
-        today = date.fromisoformat(day_of(now))
+        today = local_date(now)
         query = read_query(text, today)
 
         def work(index: TextIndex) -> T:

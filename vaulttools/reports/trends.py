@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from vaulttools.journal import Cycle, Decision, Journal
 from vaulttools.stages.meters import METERS
-from vaulttools.vault.dates import day_of
+from vaulttools.vault.dates import local_date
 
 MONTHS = 12
 _LAST_TIME = 4e9  # A journal is only text, and a time past this would overflow a date on some systems.
@@ -26,7 +26,7 @@ class Answers(NamedTuple):
 
 
 def date_of(time: float) -> date:
-    return date.fromisoformat(day_of(min(time, _LAST_TIME)))
+    return local_date(min(time, _LAST_TIME))
 
 
 def monday_of(day: date) -> date:

@@ -74,7 +74,7 @@ def _is_closed_project(note: Note) -> bool:
 def _closed_projects(snapshot: Snapshot) -> Iterator[Proposal]:
     vault = snapshot.vault
     for path, note in vault.subjects.items():
-        if not _is_closed_project(note) or path != in_view(path):
+        if not _is_closed_project(note) or roles.is_put_away(path):
             continue
         files = project_files(vault, path)
         notes = [vault.notes[file] for file in files if file in vault.notes]

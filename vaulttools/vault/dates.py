@@ -1,14 +1,14 @@
 """Dates as people write them in properties and names."""
 
 import re
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 
 DAY = 86400
 CREATED_KEYS = frozenset({"created", "captured", "date", "date created", "date_created", "created_at", "creation date"})
 UPDATED_KEYS = frozenset({"updated", "modified", "lastmod", "date modified", "date_modified", "updated_at", "last"})
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _YEAR_FIRST = re.compile(r"(?<!\d)((?:19|20)\d\d)(?:[-/._年](\d\d?)[-/._月](\d\d?)(?!\d)|(\d\d)(\d\d)(?=\D|\d{4}|$))")
 _YEAR_LAST = re.compile(r"(?<!\d)(\d\d?)([-/.])(\d\d?)\2((?:19|20)\d\d)(?!\d)")
 _IN_WORDS = re.compile(
@@ -26,8 +26,8 @@ def readings(value: Any) -> list[float]:
     elif found := _YEAR_LAST.search(text):
         first, second, year = int(found[1]), int(found[3]), int(found[4])
         days = {(year, second, first)} if found[2] == "." else {(year, second, first), (year, first, second)}
-    elif (found := _IN_WORDS.search(text)) and found[2].lower() in _MONTHS and (found[1] or found[3]):
-        days = {(int(found[4]), _MONTHS.index(found[2].lower()) + 1, int(found[1] or found[3]))}
+    elif (found := _IN_WORDS.search(text)) and found[2].lower() in MONTHS and (found[1] or found[3]):
+        days = {(int(found[4]), MONTHS.index(found[2].lower()) + 1, int(found[1] or found[3]))}
     return sorted(time for day in days if (time := _time_of(*day)) is not None)
 
 
@@ -43,6 +43,10 @@ def _time_of(year: int, month: int, day: int) -> float | None:
         return None
 
 
+def local_date(time: float) -> date:
+    return datetime.fromtimestamp(max(time, 2 * DAY)).date()
+
+
 def day_of(time: float) -> str:
     """The local calendar day, as YYYY-MM-DD."""
-    return datetime.fromtimestamp(max(time, 2 * DAY)).date().isoformat()
+    return local_date(time).isoformat()

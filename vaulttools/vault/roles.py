@@ -33,6 +33,10 @@ def is_archived(path: str) -> bool:
     return under(path, ARCHIVE)
 
 
+def is_put_away(path: str) -> bool:
+    return is_shelved(path) or is_archived(path)
+
+
 def inbox_folder(configured: str, top_folders: Iterable[str]) -> str:
     """The setting, else the vault's own top-level inbox (`Inbox`, `06 - Inbox`), else `_inbox`."""
     own = sorted((name == INBOX, name) for name in top_folders if _INBOX_NAME.fullmatch(name) and name[0] != ".")

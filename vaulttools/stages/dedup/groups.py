@@ -48,8 +48,7 @@ def twin_groups(snapshot: Snapshot) -> list[Group]:
 
 def is_rejected(snapshot: Snapshot, copy: str, keep: str) -> bool:
     """An owner who has refused the merge has said that they are not twins."""
-    decision = snapshot.answer("merge", [copy, keep], "")
-    return decision is not None and decision.verdict == "rejected"
+    return snapshot.is_rejected("merge", [copy, keep])
 
 
 class _Sorter:

@@ -145,7 +145,7 @@ def originals_first(snapshot: Snapshot, paths: list[str]) -> list[str]:
         note, named, created = vault.notes[path], name(path), snapshot.clock.created(path)
         return (
             vault.in_inbox(path),
-            roles.is_archived(path) or roles.is_shelved(path),
+            roles.is_put_away(path),
             not roles.is_pinned(note),
             named.says_copy or not named.stem,
             created // DAY if dates_known else 0,

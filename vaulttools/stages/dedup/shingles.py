@@ -8,6 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from vaulttools.index.runs import is_first
+
 FEW = 5  # More holders than this are a crowd.
 MIN_SHARED, MIN_CONTAINMENT = 10, 0.5
 
@@ -60,14 +62,8 @@ def _tally(keys: Keys, name_of: Numbers) -> tuple[Numbers, Numbers]:
 
 def runs(values: Keys | Numbers) -> tuple[Numbers, Numbers]:
     """Where each run of equal values starts, and how long it is."""
-    starts = np.flatnonzero(_is_new(values))
+    starts = np.flatnonzero(is_first(values))
     return starts, np.diff(starts, append=len(values))
-
-
-def _is_new(values: Keys | Numbers) -> NDArray[np.bool_]:
-    is_new = np.ones(len(values), bool)
-    is_new[1:] = values[1:] != values[:-1]
-    return is_new
 
 
 def _sorted_keys(bodies: list[bytes]) -> Keys:
@@ -90,11 +86,11 @@ def _sorted_keys(bodies: list[bytes]) -> Keys:
 
 def _own_runs(keys: Keys, name_of: Numbers) -> tuple[Numbers, Numbers]:
     """The rows that hold each shingle that is somebody's own, and how many they are."""
-    keys = keys[_is_new(keys)]
+    keys = keys[is_first(keys)]
     rows = (keys & _ROW_MASK).astype(np.int64)
     starts, sizes = runs(keys >> _ROW_BITS)
     names = name_of[rows]
-    is_new_name = _is_new(names)  # Bodies of one name are in neighbouring rows, and templates come last.
+    is_new_name = is_first(names)  # Bodies of one name are in neighbouring rows, and templates come last.
     is_new_name[starts] = True
     is_own = (np.add.reduceat(is_new_name, starts, dtype=np.int64) <= FEW) & (names[starts + sizes - 1] >= 0)
     return rows[np.repeat(is_own, sizes)], sizes[is_own]

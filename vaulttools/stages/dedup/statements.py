@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 from zlib import crc32
 
-from vaulttools.vault.dates import readings
+from vaulttools.vault.dates import MONTHS, readings
 from vaulttools.vault.words import words
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s++(?![a-z\d])|(?<=[。！？])")
@@ -22,7 +22,6 @@ def _listed(words: str) -> frozenset[str]:
 
 # "t" is what is left of "n't".
 _NEGATIONS = _listed("not no never t cannot nicht kein keine nie pas jamais nunca nao non niet geen не")
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _CALENDAR = _listed(
     "january february march april may june july august september october november december "
     "jan feb mar apr jun jul aug sep sept oct nov dec monday tuesday wednesday thursday friday saturday sunday "
@@ -82,5 +81,5 @@ def _claims(sentence: str) -> _Claims:
     if days := readings(text):  # However it is spelled, a day is one fact.
         year, month, day = time.localtime(days[0])[:3]
         numbers -= {str(year), str(month), str(day)}
-        dates = {*days, str(year), _MONTHS[month - 1][:3]}
+        dates = {*days, str(year), MONTHS[month - 1]}
     return _Claims(not _NEGATIONS.isdisjoint(found), dates, numbers)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from vaulttools.index.snapshot import Snapshot
-from vaulttools.index.terms import Terms, term_vectors
+from vaulttools.index.terms import Terms, scale_rows_to_length_one, term_vectors
 from vaulttools.vault import roles
 from vaulttools.vault.note import folder_of
 from vaulttools.vault.vault import Vault
@@ -92,9 +92,8 @@ def _nearest(terms: Terms, paths: list[str], filed: list[str]) -> Iterator[dict[
 
 
 def _reweigh(vectors: "csr_array[np.float32]", weights: NDArray[np.float64]) -> None:
-    """Each row keeps its length of 1."""
     vectors.data *= weights[vectors.indices]
-    vectors.data /= np.repeat(np.sqrt(vectors.power(2).sum(axis=1)), np.diff(vectors.indptr))
+    scale_rows_to_length_one(vectors)
 
 
 def _vote(neighbours: dict[str, float], linked: list[str]) -> Home | None:

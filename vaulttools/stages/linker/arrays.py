@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from vaulttools.index.runs import is_first
 from vaulttools.index.terms import Matrix
 
 Array: TypeAlias = NDArray[Any]
@@ -34,13 +35,6 @@ def places_in_groups(groups: Array) -> Array:
     """0, 1, 2... within each run of equal values."""
     places = np.arange(len(groups))
     return places - np.maximum.accumulate(places * is_first(groups))
-
-
-def is_first(values: Array) -> Array:
-    """Whether each value differs from the one before it."""
-    first = np.ones(len(values), bool)
-    first[1:] = values[1:] != values[:-1]
-    return first
 
 
 def distinct(values: Array) -> Array:

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vaulttools.stages.linker.arrays import Array, find, is_first, join, pick
+from vaulttools.index.runs import is_first
+from vaulttools.stages.linker.arrays import Array, find, join, pick
 from vaulttools.stages.linker.corpus import Corpus
 from vaulttools.stages.linker.phrases import Phrases
 from vaulttools.stages.linker.senses import Habits, Senses, find_senses

@@ -76,8 +76,7 @@ class Offers:
 
     def _may_be_linked(self, source: Note, target: Note) -> bool:
         for note in (source, target):
-            is_put_away = roles.is_archived(note.path) or roles.is_shelved(note.path)
-            if is_put_away or note.blank or roles.is_retired(note) or note.path in self._leaving:
+            if roles.is_put_away(note.path) or note.blank or roles.is_retired(note) or note.path in self._leaving:
                 return False
         return not roles.is_dated(target) and self._whole_of(source) != self._whole_of(target)
 

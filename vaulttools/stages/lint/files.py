@@ -98,8 +98,7 @@ def orphan(context: Context) -> Iterator[Fault]:
         links_out = any(found.path != path and found.path in vault.notes for found in vault.resolutions[path])
         if links_out or note.blank or roles.is_dated(note) or roles.is_retired(note) or roles.is_pinned(note):
             continue
-        is_put_away = vault.in_inbox(path) or roles.is_shelved(path) or roles.is_archived(path)
-        if not is_put_away and not vault.unseen_linker(path):
+        if not (vault.in_inbox(path) or roles.is_put_away(path) or vault.unseen_linker(path)):
             yield Fault(path, 1, "Nothing links here, and it links to no note")
 
 
