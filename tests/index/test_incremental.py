@@ -1,7 +1,9 @@
 import os
 import random
 import time
+from contextlib import closing
 
+import apsw
 import pytest
 
 from vaulttools.disk import cache_folder
@@ -48,6 +50,21 @@ def test_only_changed_files_are_computed_again(make_vault):
     second, _ = per_file(vault.root, "test", list_files(vault.root).files, moment, int)
 
     assert (second["A.md"] == first["A.md"], second["B.md"] == first["B.md"]) == (True, False)
+
+
+def test_the_cache_drops_the_entries_of_deleted_and_edited_notes(make_vault):
+    vault = make_vault({"A.md": "[[First secret]]", "B.md": "[[Second secret]]", "C.md": "[[Kept]]"})
+    while not all(stat.stamp for stat in list_files(vault.root).files.values()):
+        time.sleep(0.05)
+    open_vault(vault.root)
+    (vault.root / "A.md").unlink()
+    vault.write({"B.md": "[[Edited]]"})
+
+    open_vault(vault.root)
+
+    with closing(apsw.Connection(str(cache_folder(vault.root) / "notes.db"))) as database:
+        stored = b"".join(entries for (entries,) in database.execute("select entries from batch"))
+    assert [stored.count(word) for word in (b"secret", b"Kept", b"Edited")] == [0, 1, 1]
 
 
 @pytest.mark.parametrize(

@@ -127,7 +127,9 @@ def test_doctor_finds_an_index_that_differs_from_the_notes_and_its_fix_works(mak
     time.sleep(2.2)  # Until then a file is too new to be cached.
     vault.snapshot()
     with closing(apsw.Connection(str(cache_folder(vault.root) / "notes.db"))) as database:
-        database.execute("update file set value = ?", (msgspec.msgpack.encode(Note("Kiln.md")),))
+        stored = msgspec.msgpack.decode(database.execute("select entries from batch").get)
+        wrong = {path: (stamp, Note(path)) for path, (stamp, _) in stored.items()}
+        database.execute("update batch set entries = ?", (msgspec.msgpack.encode(wrong),))
 
     assert str(cache_folder(vault.root)) in troubles(vault, "failed", status=1)["index"]["fix"]
     shutil.rmtree(cache_folder(vault.root))

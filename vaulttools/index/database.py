@@ -13,7 +13,7 @@ from vaulttools.disk import cache_folder
 T = TypeVar("T")
 
 # Raise it whenever a change to the code alters what any cache would hold.
-VERSION = 2
+VERSION = 3
 
 _DAMAGED = (apsw.CorruptError, apsw.NotADBError, apsw.SQLError, UnicodeDecodeError, msgspec.DecodeError)
 _UNWRITABLE = (apsw.CantOpenError, apsw.FullError, apsw.ReadOnlyError, apsw.IOError, apsw.BusyError, OSError)

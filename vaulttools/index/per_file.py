@@ -1,9 +1,12 @@
-"""Caches something computed from each file, and computes it again only for files that have changed."""
+"""Caches something computed from each file, and computes it again only for files that have changed.
+
+A row holds a whole batch of files, since every use loads them all and a row for each would cost more than its value.
+"""
 
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import apsw
 import msgspec
@@ -14,10 +17,10 @@ from vaulttools.vault.files import UNSETTLED, FileStat, read_file
 from vaulttools.vault.layout import MAX_NOTE_BYTES
 
 T = TypeVar("T")
-Row = tuple[str, int, bytes]
+Entries = dict[str, tuple[int, T]]  # For each file, its stamp and what was computed.
 
 _BATCH_BYTES = 250_000
-_ROWS_PER_COMMIT = 2000  # So that a killed run keeps most of its work.
+_BATCHES_PER_COMMIT = 40  # So that a killed run keeps most of its work.
 
 
 def per_file(
@@ -27,34 +30,47 @@ def per_file(
 
     `compute` is a module-level function of its arguments alone, and `kind` is the msgspec type of its result.
     """
-    decode = msgspec.msgpack.Decoder(kind).decode
+    decode = msgspec.msgpack.Decoder(dict[str, tuple[int, kind]]).decode  # type: ignore[valid-type]
 
     def work(database: apsw.Connection) -> tuple[dict[str, T], dict[str, OSError]]:
-        database.execute("create table if not exists file (path text primary key, stamp integer, value blob)")
-        values: dict[str, T] = {}
-        gone = []
-        for path, stamp, blob in database.execute("select path, stamp, value from file").fetchall():
-            if (stat := files.get(path)) is None:  # type: ignore[arg-type]
-                gone.append((path,))
-            elif stamp == stat.stamp != UNSETTLED:
-                values[path] = decode(blob)  # type: ignore[arg-type, index]
-        if gone:
-            with database:
-                database.executemany("delete from file where path = ?", gone)
-
+        database.execute("create table if not exists batch (id integer primary key, entries blob)")
+        known: Entries[T] = _load(database, files, decode)
         errors: dict[str, OSError] = {}
-        unsaved: list[Row] = []
-        changed = batches({path: stat for path, stat in files.items() if path not in values})
-        for rows, failures in map_batches(partial(_compute_batch, str(root), compute), changed):
-            values.update((path, decode(blob)) for path, _, blob in rows)
+        unsaved: list[tuple[bytes]] = []
+        changed = batches({path: stat for path, stat in files.items() if path not in known})
+        for blob, failures in map_batches(partial(_compute_batch, str(root), compute), changed):
+            known |= decode(blob)
             errors |= failures
-            unsaved += rows
-            if len(unsaved) >= _ROWS_PER_COMMIT:
+            unsaved.append((blob,))
+            if len(unsaved) >= _BATCHES_PER_COMMIT:
                 _save(database, unsaved)
         _save(database, unsaved)
-        return {path: values[path] for path in files if path in values}, errors
+        return {path: known[path][1] for path in files if path in known}, errors
 
     return with_database(root, name, work)
+
+
+def _load(database: apsw.Connection, files: dict[str, FileStat], decode: Callable[[Any], Entries[T]]) -> Entries[T]:
+    """The entries that still hold. The others are removed, as are those that two commands both stored."""
+    known: Entries[T] = {}
+    outdated = {}
+    for row, blob in database.execute("select id, entries from batch").fetchall():
+        stored = decode(blob)
+        holding = {
+            path: entry
+            for path, entry in stored.items()
+            if path in files and entry[0] == files[path].stamp != UNSETTLED and path not in known
+        }
+        known |= holding
+        if not holding or len(holding) < len(stored):
+            outdated[row] = holding
+    if outdated:
+        with database:
+            for row, holding in outdated.items():
+                database.execute("delete from batch where id = ?", (row,))
+                if holding:
+                    database.execute("insert into batch values (?, ?)", (row, msgspec.msgpack.encode(holding)))
+    return known
 
 
 def batches(files: dict[str, FileStat]) -> list[list[tuple[str, int]]]:
@@ -71,21 +87,19 @@ def batches(files: dict[str, FileStat]) -> list[list[tuple[str, int]]]:
 
 def _compute_batch(
     root: str, compute: Callable[[str, bytes], T], batch: list[tuple[str, int]]
-) -> tuple[list[Row], dict[str, OSError]]:
-    rows, errors = [], {}
-    encode = msgspec.msgpack.Encoder().encode
+) -> tuple[bytes, dict[str, OSError]]:
+    contents, errors = [], {}
     for path, stamp in batch:
         try:
-            data = read_file(root, path, MAX_NOTE_BYTES)
+            contents.append((path, stamp, read_file(root, path, MAX_NOTE_BYTES)))
         except OSError as error:
             errors[path] = error
-        else:
-            rows.append((path, stamp, encode(compute(path, data))))
-    return rows, errors
+    entries = {path: (stamp, compute(path, data)) for path, stamp, data in contents}
+    return msgspec.msgpack.encode(entries), errors
 
 
-def _save(database: apsw.Connection, rows: list[Row]) -> None:
+def _save(database: apsw.Connection, rows: list[tuple[bytes]]) -> None:
     if rows:
         with database:
-            database.executemany("replace into file values (?, ?, ?)", rows)
+            database.executemany("insert into batch (entries) values (?)", rows)
         rows.clear()
