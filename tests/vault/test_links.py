@@ -89,3 +89,18 @@ def test_the_resolver_agrees_with_the_plain_procedure(seed):
         link, source = chance.choice(["", "", "/"]) + name(), chance.choice(paths)
         found = resolver.resolve(link, source)
         assert {found.path, *found.rivals} - {None} == by_the_rules(paths, link, source)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_settling_unique_names_changes_no_answer(seed):
+    chance = random.Random(seed)
+    folders = ["", "a/", "A/", " a/", "a#b/", "é/", "a/b/"]
+    names = ["Kiln", "kiln", "Kiln ", " Kiln", "v1.2", "Kiln.md", "a.png", "C#", "e\u0301", "a\xa0b", "a b", "İ"]
+    paths = {chance.choice(folders) + chance.choice(names) + chance.choice([".md", ".md", ".MD", ""]) for _ in range(8)}
+    settled = Resolver(sorted(paths))
+
+    settled.settle_unique_names()
+
+    for target in (folder + name for folder in folders for name in names):
+        for source in ("x.md", "a/x.md"):
+            assert settled.resolve(target, source) == Resolver(sorted(paths)).resolve(target, source)

@@ -5,6 +5,7 @@ import os
 import sys
 from contextlib import suppress
 from importlib import import_module
+from typing import NoReturn, TextIO
 
 import click
 
@@ -67,17 +68,20 @@ def main() -> None:
     streams = [stream for stream in (sys.stdout, sys.stderr) if stream]  # Under pythonw.exe there are none.
     for stream in streams:
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
-    status: object = 0
     try:
         memory(windows_expand_args=False)
     except SystemExit as end:
-        status = end.code
+        _exit(end.code if isinstance(end.code, int) else 2, streams)
     except Exception as error:
         if os.environ.get("VAULTTOOLS_DEBUG"):
             raise
         click.echo(f"memory: {describe(error)}", err=True)
-        status = 2
+        _exit(2, streams)
+
+
+def _exit(status: int, streams: list[TextIO]) -> NoReturn:
+    """Every file is closed by now, and tidying memory only costs time."""
     for stream in streams:
         with suppress(OSError, ValueError):
             stream.flush()
-    os._exit(status if isinstance(status, int) else 2)  # Every file is closed by now; tidying memory only costs time.
+    os._exit(status)

@@ -1,6 +1,7 @@
 """`lint` and `rules`."""
 
 import inspect
+import sys
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -45,14 +46,16 @@ def lint_command(
 ) -> int:
     """Find broken links and other damage, in the whole vault or in PATHS."""
     from vaulttools.index.snapshot import take_snapshot
-    from vaulttools.stages.lint import lint, repairs
 
     def find(snapshot: "Snapshot") -> list["Finding"]:
+        from vaulttools.stages.lint import lint
+
         return lint(snapshot, names(select), names(ignore), _places(call, snapshot, paths))
 
     if repair:
         from vaulttools.cli.outcome import carry_out
         from vaulttools.proposals.queue import is_rejected
+        from vaulttools.stages.lint import repairs
 
         return carry_out(
             call, lambda s: [p for p in repairs(find(s)) if p.safe and not is_rejected(p, s)], dry_run=dry_run
@@ -69,7 +72,7 @@ def lint_command(
         {"findings": [_as_json(finding) for finding in findings]},
         _annotations(snapshot, shown) if form == "github" else _lines(shown, findings),
     )
-    return int(any(finding.severity in failing for finding in findings))
+    sys.exit(int(any(finding.severity in failing for finding in findings)))  # Returning would first free every note.
 
 
 @command("rules", "memory rules dead-anchor", needs_vault=False)

@@ -14,7 +14,7 @@ BULK = 20  # A commit that edits more notes than this is an import or a script, 
 _SAME_NOTE = 85  # Per cent alike.
 _EMPTY = ("e69de29b", "473a0f4c")  # The empty blob, in SHA-1 and SHA-256.
 _HEADER = f"--format=%x00%x01%at %P%n%(trailers:key={TRAILER},valueonly)"
-_LOG = ("log", "--reverse", "--root", "--raw", "-z", "--relative", "--no-ext-diff", "--abbrev=8", _HEADER)
+_LOG = ("log", "--reverse", "--root", "--raw", "-z", "--relative", "--no-ext-diff", "--no-abbrev", _HEADER)
 
 
 class History(Struct):
@@ -104,7 +104,7 @@ def _commits(log: bytes) -> Iterator[tuple[int, bool, list[str], list[tuple[str,
             if status[0] != "R":
                 changes.append((status, "", path))
             elif name_of(new := next(words)) == name_of(path) or (
-                int(status[1:]) >= _SAME_NOTE and about[2] not in _EMPTY
+                int(status[1:]) >= _SAME_NOTE and not about[2].startswith(_EMPTY)
             ):
                 changes.append((status, path, new))
             else:

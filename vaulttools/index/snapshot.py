@@ -4,17 +4,17 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from vaulttools.git import Repo, Status, find_repo
-from vaulttools.index.clock import Clock
 from vaulttools.index.history import History, start_history
-from vaulttools.index.lineage import Lineage
-from vaulttools.index.notes import open_vault
-from vaulttools.index.per_file import per_file
 from vaulttools.journal import Decision, Journal, note_key, read_journal
 from vaulttools.vault.roles import is_map
-from vaulttools.vault.vault import Vault
+
+if TYPE_CHECKING:  # These are imported once git is at work.
+    from vaulttools.index.clock import Clock
+    from vaulttools.index.lineage import Lineage
+    from vaulttools.vault.vault import Vault
 
 T = TypeVar("T")
 Subject = tuple[str, frozenset[str], str]  # A proposal's kind, the keys of its notes, and its detail.
@@ -24,7 +24,7 @@ Subject = tuple[str, frozenset[str], str]  # A proposal's kind, the keys of its 
 class Snapshot:
     """Each part is loaded when it is first asked for."""
 
-    vault: Vault
+    vault: "Vault"
     now: float
     repo: Repo | None
     known_status: Status | None = None
@@ -44,11 +44,15 @@ class Snapshot:
         return read_journal(self.vault.root)
 
     @cached_property
-    def lineage(self) -> Lineage:
+    def lineage(self) -> "Lineage":
+        from vaulttools.index.lineage import Lineage
+
         return Lineage(self.vault, self.history, self.journal)
 
     @cached_property
-    def clock(self) -> Clock:
+    def clock(self) -> "Clock":
+        from vaulttools.index.clock import Clock
+
         return Clock(self.vault, self.history, self.status.changed, self.journal, self.lineage, self.now)
 
     @cached_property
@@ -96,6 +100,8 @@ class Snapshot:
 
     def per_note(self, name: str, compute: Callable[[str, bytes], T], kind: type[T]) -> dict[str, T]:
         """`compute(path, data)` for each of `vault.subjects`, cached under `name`. See `per_file`."""
+        from vaulttools.index.per_file import per_file
+
         files = {path: self.vault.listing.files[path] for path in self.vault.subjects}
         return per_file(self.vault.root, name, files, compute, kind)[0]
 
@@ -104,6 +110,8 @@ def take_snapshot(root: Path, now: float, *, for_reports: bool = True) -> Snapsh
     """With `for_reports`, git-ignored notes are `vault.private`, so no stage says anything about them."""
     repo = find_repo(root)
     finish_history = start_history(repo)
+    from vaulttools.index.notes import open_vault
+
     status = (repo.status() if repo else Status()) if for_reports else None
     vault = open_vault(root, status.ignored if status else None)
     return Snapshot(vault, now, repo, status, finish_history())

@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from msgspec import Struct
@@ -12,6 +12,7 @@ from vaulttools.disk import REPORTS
 from vaulttools.vault.note import name_of
 
 UNSETTLED = 0
+_READING = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 _FINE_TICK, _COARSE_TICK = 0.05, 2.1  # File times tick by a few milliseconds at best, and by two seconds on FAT.
 
 
@@ -93,16 +94,14 @@ def _may_change_unseen(changed: float) -> bool:
 
 
 @contextmanager
-def _entries(folder: str) -> Iterator[list[os.DirEntry[str]]]:
+def _entries(folder: str) -> Iterator[Iterator[os.DirEntry[str]]]:
     """Through a descriptor where the system has them, which spares it walking the whole path for each file."""
-    if os.scandir not in os.supports_fd:
-        yield list(os.scandir(folder))
-        return
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        yield list(os.scandir(descriptor))
-    finally:
-        os.close(descriptor)
+    with ExitStack() as opened:
+        place: str | int = folder
+        if os.scandir in os.supports_fd:
+            place = os.open(folder, os.O_RDONLY)
+            opened.callback(os.close, place)
+        yield opened.enter_context(os.scandir(place))
 
 
 def _follow(destination: Path, followed: list[Path]) -> bool:
@@ -115,7 +114,7 @@ def _follow(destination: Path, followed: list[Path]) -> bool:
 
 def read_file(root: Path | str, path: str, limit: int) -> bytes:
     """A file's bytes, or `limit` + 1 of them if there are more. It never waits on a named pipe."""
-    descriptor = os.open(f"{root}/{path}", os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0))
+    descriptor = os.open(f"{root}/{path}", _READING)
     try:
         data = os.read(descriptor, 65536)
         while len(data) <= limit and (more := os.read(descriptor, max(len(data), 1))):

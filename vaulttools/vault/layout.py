@@ -1,9 +1,9 @@
 """A note as bytes: its size limit, its digest, and where its properties end. None of this needs a parser."""
 
 import re
-from typing import NamedTuple
 
 import xxhash
+from msgspec import Struct
 
 BOM = b"\xef\xbb\xbf"
 MAX_NOTE_BYTES = 10_000_000
@@ -11,7 +11,7 @@ MAX_NOTE_BYTES = 10_000_000
 _LONE_RETURN = re.compile(rb"\r(?!\n)")
 
 
-class Block(NamedTuple):
+class Block(Struct, frozen=True, gc=False):
     """Where the properties stand: the YAML is `start:end`, and the body follows the closing line."""
 
     start: int
@@ -35,7 +35,7 @@ def digest_of(data: bytes) -> int:
 
 def with_line_feeds(data: bytes) -> bytes:
     """The same bytes at the same offsets, with old Mac line ends made readable."""
-    return _LONE_RETURN.sub(b"\n", data) if b"\r" in data else data
+    return _LONE_RETURN.sub(b"\n", data) if 0x0D in data else data
 
 
 def body_start_of(data: bytes) -> int:

@@ -22,9 +22,9 @@ _LEVELS = {f"H{level}": level for level in range(1, 7)}
 # Each pattern starts with a literal, which lets the regex engine skip ahead.
 _TAG = re.compile(rb"#(?:(?<![^\s*>]#)|(?<=\\[\[\]]#))([\w/\x80-\xff-]+)")
 _TAG_END = re.compile("[\\s\u2000-\u200c\u200e-\u206f\u2e00-\u2e7f]")
-_BLOCK_ID = re.compile(rb"\^(?<![^\s\]]\^)([A-Za-z0-9-]+)[ \t]*(?=\r?$)", re.M)
+_BLOCK_ID = re.compile(rb"\^(?<![^\s\]]\^)([A-Za-z0-9-]++)[ \t]*+(?=\r?$)", re.M)
 _WEB_LINK = re.compile(rb"\]\((?=https?://[^`$<()\[\]\n]*+\))")
-_DEFINITION = re.compile(rb"\]:\s*(?:<([^<>\n]+)>|(\S+))")
+_DEFINITION = re.compile(rb"\]:(?<![^\\]\]\]:)\s*(?:<([^<>\n]+)>|(\S+))")  # Not a wikilink and a colon.
 _COMMENT_MARK = re.compile(b"%%")
 _HTML_PATH = re.compile(rb"""\b(?:src|href|poster|data)\s*=\s*(?:"([^":]+)"|'([^':]+)')""")
 
@@ -42,8 +42,8 @@ class Body:
         self.block_ids: list[str] = []
         self.references: list[tuple[str, int, int]] = []  # Paths in HTML and in definitions, and their spans.
         found = self._read_structure()
-        self.comment_marks = self._find_comment_marks() if b"%%" in data else []
-        self.links = self._number(self._add_wikilinks(found), first_line)
+        self.comment_marks = self._find_comment_marks() if 0x25 in data else []
+        self.links = self._number(self._add_wikilinks(found), first_line) if 0x5B in data else []
         self.tags = self._find_tags()
         self._find_block_ids()
         if _DEFINITION.search(data):
@@ -65,6 +65,7 @@ class Body:
         return [at for at in map(re.Match.start, _COMMENT_MARK.finditer(self.data)) if not bisect_right(hidden, at) % 2]
 
     def _read_structure(self) -> list[_Found]:
+        """Every first reading waits for this loop, so it asks about the commonest events first."""
         data, hidden = self.data, self.hidden
         found: list[_Found] = []
         nested_until = 0
@@ -75,24 +76,27 @@ class Body:
                 continue
             if "Start" in event:
                 tag = event["Start"]
-                if tag == "Paragraph" or tag == "Item":
-                    continue
-                if "Link" in tag or "Image" in tag:
-                    link = tag.get("Link") or tag["Image"]
-                    self._read_markdown_link(link, "Image" in tag, span["start"], span["end"], found)
+                if type(tag) is str:
+                    if tag == "HtmlBlock":
+                        self._read_html(span["start"], span["end"])
                 elif "Heading" in tag:
                     if span["start"] >= nested_until:
                         self._read_heading(_LEVELS[tag["Heading"]["level"]], span["start"], span["end"])
-                elif tag == "HtmlBlock":
-                    self._read_html(span["start"], span["end"])
-                elif "CodeBlock" in tag:
-                    hidden += span["start"], span["end"]
                 elif "List" in tag or "BlockQuote" in tag or "FootnoteDefinition" in tag:
-                    nested_until = max(nested_until, span["end"])
+                    if span["end"] > nested_until:
+                        nested_until = span["end"]
                     if "FootnoteDefinition" in tag:
                         self.block_ids.append(f"[^{tag['FootnoteDefinition'].lower()}]")
-            elif event == "SoftBreak" or event == "HardBreak":
-                self.breaks.add(span["end"])
+                elif "Link" in tag or "Image" in tag:
+                    link = tag.get("Link") or tag["Image"]
+                    self._read_markdown_link(link, "Image" in tag, span["start"], span["end"], found)
+                elif "CodeBlock" in tag:
+                    hidden += span["start"], span["end"]
+            elif type(event) is str:
+                if event != "Rule":
+                    self.breaks.add(span["end"])
+            elif "Html" in event:
+                continue  # A line of a block that is hidden already.
             elif "InlineHtml" in event:
                 self._read_html(span["start"], span["end"])
             elif (
@@ -117,8 +121,8 @@ class Body:
         if "\n" in source:
             text = source.rpartition("\n")[0].strip()
         else:
-            text = source[level:].strip()
-            if text.endswith("#") and (bare := text.rstrip("#")).endswith(" "):
+            text = source[level:].lstrip()
+            if source[-1] == "#" and (bare := text.rstrip("#")).endswith(" "):
                 text = bare.rstrip()
         self.headings.append(Heading(text, level, self.base + start))
 

@@ -106,10 +106,10 @@ def without_md(path: str) -> str:
 
 
 def title_of(path: str) -> str:
-    return without_md(name_of(path))
+    return without_md(path.rpartition("/")[2])
 
 
 def as_list(value: Any) -> list[str]:
     """The text items of a property that may be a list or a single value."""
     items = value if isinstance(value, list) else [value]
-    return [item.strip() for item in items if isinstance(item, str) and item.strip()]
+    return [text for item in items if isinstance(item, str) and (text := item.strip())]

@@ -15,6 +15,7 @@ MAX_DEPTH = 64
 MAX_VALUES = 100_000  # After YAML aliases are expanded.
 
 _ALIAS_LIMITS = yaml_rs.AliasLimits(max_total_replayed_events=MAX_VALUES)
+_PLAIN = frozenset({str, bool, float, type(None)})
 # yaml-rs overflows the stack on very deep blocks, so they are refused by their indentation, before parsing.
 _DEEP_BLOCK = re.compile(rb"(?m)^(?:[ \t]|[-?:](?=\s)){400}")
 
@@ -51,19 +52,20 @@ def _problem(error: str, source: bytes) -> Problem:
 def _plain(value: Any, depth: int) -> Any:
     """The value in types that JSON has. YAML also allows keys that are not text, and numbers of any size."""
     kind = type(value)
-    if kind is str or value is None or kind is bool or kind is float:
-        return value
     if depth > MAX_DEPTH:
         raise TooComplexError(f"its properties nest over {MAX_DEPTH} deep")
     if kind is dict:
-        return {_plain_key(key): item if type(item) is str else _plain(item, depth + 1) for key, item in value.items()}
+        return {
+            key if type(key) is str else _plain_key(key): item if type(item) in _PLAIN else _plain(item, depth + 1)
+            for key, item in value.items()
+        }
     if kind is list:
-        return [_plain(item, depth + 1) for item in value]
+        return [item if type(item) in _PLAIN else _plain(item, depth + 1) for item in value]
     return value if kind is int and abs(value) < 2**63 else str(value)
 
 
 def _plain_key(key: Any) -> str:
-    return key if type(key) is str else "{…}" if isinstance(key, frozenset) else str(key)
+    return "{…}" if isinstance(key, frozenset) else str(key)
 
 
 def property_links(properties: dict[str, Any], data: bytes, block: Block) -> list[Link]:

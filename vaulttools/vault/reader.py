@@ -12,7 +12,7 @@ def read_note(path: str, data: bytes) -> Note:
     if len(data) > MAX_NOTE_BYTES:
         return Note(path, unreadable=f"it is over {MAX_NOTE_BYTES // 1_000_000} MB")
     try:
-        if b"\0" in data:
+        if 0 in data:
             raise UnicodeError
         return _read_canvas(path, data) if is_canvas(path) else _read_markdown(path, data)
     except UnicodeError:
@@ -60,7 +60,7 @@ def _read_markdown(path: str, original: bytes) -> Note:
         dropped_tags,
         aliases,
         [target for target, _, _ in body.references],
-        _conflict_line(data, body) if b"<<<<<<< " in data else 0,
+        _conflict_line(data, body) if data.find(b"\n>>>>>>>") >= 0 else 0,
         problem,
     )
 

@@ -52,6 +52,16 @@ class Resolver:
         self._with_ending: dict[str, tuple[list[tuple[str, str]], list[str]]] = {}
         self.settled: dict[str, Resolution] = {}  # Answers that are the same from every note.
 
+    def settle_unique_names(self) -> None:
+        """Most links give the exact title or path of a note that has no namesake. This answers them in one pass."""
+        by_name, settled = self._by_name, self.settled
+        for name, candidates in by_name.items():
+            if len(candidates) == 1 and name[-3:] == ".md" and name[:-3] not in by_name:
+                path = candidates[0][1][:-3]
+                title = path.rpartition("/")[2]
+                if title == title.strip() != "" and path[0] > " " and path.isascii() and "#" not in path:
+                    settled[path] = settled[title] = Resolution(candidates[0][1])
+
     def after(self, removed: Iterable[str], added: Iterable[str]) -> "Resolver":
         """A resolver for the same files but these."""
         changed = Resolver(())

@@ -33,11 +33,12 @@ class Exclusions:
 
     def __init__(self, obsidian: Obsidian, config: Config) -> None:
         self._has_template_folder = lru_cache(maxsize=None)(re.compile(_TEMPLATE_FOLDER, re.I).search)
-        self._named = re.compile("|".join(map(_at_or_under, obsidian.templates)) or "$^")
+        self._named = obsidian.templates and re.compile("|".join(map(_at_or_under, obsidian.templates)))
         self._excluded = [*obsidian.excluded, *(re.compile(_at_or_under(place), re.I) for place in config.exclude)]
 
     def is_template(self, path: str) -> bool:
-        return bool(self._has_template_folder(path[: path.rfind("/") + 1]) or self._named.match(fold(path)))
+        in_folder = self._has_template_folder(path[: path.rfind("/") + 1])
+        return bool(in_folder or (self._named and self._named.match(fold(path))))
 
     def is_excluded(self, path: str) -> bool:
         return any(pattern.search(fold(path)) for pattern in self._excluded)
@@ -144,6 +145,7 @@ class Vault:
     @cached_property
     def resolutions(self) -> dict[str, list[Resolution]]:
         """For each note, where each of its links leads, in the order of `note.links`."""
+        self.resolver.settle_unique_names()
         settled, resolve = self.resolver.settled.get, self.resolver.resolve
         return {
             path: [settled(link.target) or resolve(link.target, path) for link in note.links]

@@ -118,8 +118,9 @@ class Diagnostician:
     @cached_property
     def _by_squashed(self) -> dict[str, list[str]]:
         found = defaultdict(list)
-        for path in self._vault.listing.files:
-            found[squash(title_of(path))].append(path)
+        paths = self._vault.listing.files
+        for path, name in zip(paths, squash("/".join(map(title_of, paths))).split("/"), strict=False):
+            found[name].append(path)
         found.pop("", None)
         return found
 
