@@ -36,6 +36,21 @@ def test_tags():
     assert (note.tags, note.dropped_tags) == (["one", "two", "a/b", "日本語", "end"], ["three four"])
 
 
+@pytest.mark.parametrize(
+    ("text", "commented"),
+    [
+        ("It is 100%% sure. [[A]]\n\n[[B]]", []),
+        ("100%% [[A]]\r\n\r\n%% [[B]] %% [[C]]", ["B"]),
+        ("a %% [[A]] %% 5%% [[B]]", ["A"]),
+        ("a %% [[A]]\n\n[[B]] %% [[C]]", ["A", "B"]),
+        ("[[A]]\n\n%%\n[[B]]\n\n[[C]]", ["B", "C"]),
+        ("- [[A]]\n  - %% [[B]]", ["B"]),
+    ],
+)
+def test_a_stray_comment_mark_in_mid_line_hides_nothing(text, commented):
+    assert [link.target for link in read(text).links if link.commented] == commented
+
+
 def test_headings_in_comments_do_not_count():
     note = read("# One ##\n\n%%\n# Hidden\n%%\n\n`%%`\n\nTwo\n---\n")
 

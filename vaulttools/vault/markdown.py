@@ -6,6 +6,7 @@ pattern outside those places, because its rules for wikilinks differ from pyroma
 
 import re
 from bisect import bisect_right
+from itertools import zip_longest
 from typing import Any
 
 import pyromark
@@ -26,6 +27,7 @@ _BLOCK_ID = re.compile(rb"\^(?<![^\s\]]\^)([A-Za-z0-9-]++)[ \t]*+(?=\r?$)", re.M
 _WEB_LINK = re.compile(rb"\]\((?=https?://[^`$<()\[\]\n]*+\))")
 _DEFINITION = re.compile(rb"\]:(?<![^\\]\]\]:)\s*(?:<([^<>\n]+)>|(\S+))")  # Not a wikilink and a colon.
 _COMMENT_MARK = re.compile(b"%%")
+_BLANK_LINE = re.compile(rb"\n[ \t\r]*\n")
 _HTML_PATH = re.compile(rb"""\b(?:src|href|poster|data)\s*=\s*(?:"([^":]+)"|'([^':]+)')""")
 
 
@@ -62,7 +64,18 @@ class Body:
 
     def _find_comment_marks(self) -> list[int]:
         hidden = self.hidden
-        return [at for at in map(re.Match.start, _COMMENT_MARK.finditer(self.data)) if not bisect_right(hidden, at) % 2]
+        found = map(re.Match.start, _COMMENT_MARK.finditer(self.data))
+        marks = [at for at in found if not bisect_right(hidden, at) % 2]
+        if len(marks) % 2:  # One may be plain text, as in "100%%".
+            for opening, closing in zip_longest(marks[::2], marks[1::2]):
+                if (not closing or _BLANK_LINE.search(self.data, opening, closing)) and self._is_inline(opening):
+                    marks.remove(opening)
+                    break
+        return marks
+
+    def _is_inline(self, mark: int) -> bool:
+        """A "%%" after other text on its line opens an inline comment, which cannot reach past its paragraph."""
+        return bool(self.data[max(mark - 80, 0) : mark].rpartition(b"\n")[2].strip(b" \t>-*+"))
 
     def _read_structure(self) -> list[_Found]:
         """Every first reading waits for this loop, so it asks about the commonest events first."""
@@ -222,7 +235,7 @@ class Body:
         kept = []
         for heading in self.headings:
             place = bisect_right(self.comment_marks, heading.start - self.base)
-            # A "%%" in mid-line opens an inline comment, which cannot reach past its paragraph.
+            # Only a comment that opens at the margin can reach a heading, which is never in a list or a paragraph.
             if place % 2 == 0 or ((opening := self.comment_marks[place - 1]) and self.data[opening - 1] != 0x0A):
                 kept.append(heading)
         self.headings = kept
