@@ -145,9 +145,11 @@ def automatic(snapshot: Snapshot) -> Answers:
     )
 
 
-def withdraw_rejections(root: Path, now: float, ids: list[str], *, dry_run: bool) -> list[journal.Decision]:
+def withdraw_rejections(
+    root: Path, now: float, ids: list[str], notices: list[str], *, dry_run: bool
+) -> list[journal.Decision]:
     """Returns the rejections with these ids, which may be abbreviated, or all of them for no ids."""
-    with deciding(root, now, [], dry_run=dry_run) as snapshot:
+    with deciding(root, now, notices, dry_run=dry_run) as snapshot:
         rejections = [decision for decision in snapshot.decisions.values() if decision.verdict == "rejected"]
         chosen = {expand_id(id, [decision.id for decision in rejections], "rejected proposal") for id in ids}
         withdrawn = [decision for decision in rejections if decision.id in chosen or not ids]
@@ -156,9 +158,9 @@ def withdraw_rejections(root: Path, now: float, ids: list[str], *, dry_run: bool
     return withdrawn
 
 
-def offer(root: Path, now: float, proposals: list[Proposal]) -> list[Proposal]:
+def offer(root: Path, now: float, proposals: list[Proposal], notices: list[str]) -> list[Proposal]:
     """Add proposals to the queue between cycles, as far as the caps allow. Returns those that went in."""
-    with deciding(root, now, []) as snapshot:
+    with deciding(root, now, notices) as snapshot:
         queue, limits = load_queue(root), snapshot.vault.config.dream
         fold = public_fold(snapshot, queue.waiting(snapshot))
         known, added = {proposal.id for proposal in queue.proposals}, []

@@ -179,6 +179,15 @@ def test_extended_attributes_are_kept_and_the_time_moves_on(make_vault):
     assert (vault.root / "A.md").stat().st_mtime > time.time() - 600
 
 
+def test_withdrawing_a_rejection_says_if_the_branch_could_not_follow(make_vault):
+    vault = dreamed(make_vault, git=True)
+    id = vault.ask("dream", "--no-embed")["proposals"][0]["id"]
+    vault.run("reject", id)
+    vault.write({".git/refs/heads/dream.lock": ""})
+
+    assert "branch are out of date" in vault.run("reject", "--undo", id, status=0).stdout
+
+
 def test_a_locked_ref_leaves_nothing_staged_and_hides_no_success(make_vault):
     vault = dreamed(make_vault, git=True)
     vault.write({".git/refs/heads/main.lock": "", ".git/refs/heads/dream.lock": ""})

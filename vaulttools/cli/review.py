@@ -157,12 +157,12 @@ def reject_command(call: Call, ids: tuple[str, ...], undo: bool, dry_run: bool) 
     from vaulttools.proposals.queue import pick
 
     if undo:
-        decisions = review.withdraw_rejections(call.root, call.now, list(ids), dry_run=dry_run or not ids)
+        notices: list[str] = []
+        decisions = review.withdraw_rejections(call.root, call.now, list(ids), notices, dry_run=dry_run or not ids)
         key = "withdrawn" if ids else "rejected"
         lines = [f"{'would withdraw' if ids and dry_run else key}  {each.id}  {each.title}" for each in decisions]
-        call.reply(
-            {key: [{"id": each.id, "title": each.title} for each in decisions]}, lines or ["Nothing is rejected."]
-        )
+        rows = [{"id": each.id, "title": each.title} for each in decisions]
+        call.reply({key: rows, "notices": notices}, [*(lines or ["Nothing is rejected."]), *notices])
         return 0
     if not ids:
         raise VaultError("Say what to reject, by id; `memory review` steps through the proposals")

@@ -49,7 +49,8 @@ class Notes:
         fresh = [path for path in changed if path not in unfinished and not vault.notes[path].blank]
         fresh = sorted(fresh, key=lambda path: -vault.listing.files[path].modified)[:_MOST_AT_ONCE]
         if fresh and (proposals := _proposals_for(snapshot, fresh)):
-            done.proposals += [proposal.summary() for proposal in review.offer(self.root, time.time(), proposals)]
+            offered = review.offer(self.root, time.time(), proposals, done.notices)
+            done.proposals += [proposal.summary() for proposal in offered]
         self.state.seen = {path: digest for path, digest in digests.items() if path not in unfinished}
         survey(self.root, vault.inbox)
         Searcher(self.root, embed=False).refresh()
