@@ -15,7 +15,7 @@ from vaulttools.disk import REPORTS, STATE, cache_folder, inside
 from vaulttools.dream import STAGES
 from vaulttools.errors import VaultError
 from vaulttools.git import GitError, find_repo
-from vaulttools.index.model import model_folder
+from vaulttools.index.model import NotDownloadedError, model_folder
 from vaulttools.index.notes import open_vault
 from vaulttools.index.vectors import check_model, coverage
 from vaulttools.journal import JOURNAL, read_journal
@@ -154,26 +154,21 @@ def index(patient: Patient) -> Iterator[Check]:
 
 
 def _misindexed(vault: Vault, paths: list[str]) -> list[str]:
-    """Compared as stored, since NaN in a property does not equal itself. A file that will not open is not stored."""
+    """Compared as stored, since NaN in a property does not equal itself. A file that was never read has no digest."""
     encode = msgspec.msgpack.Encoder().encode
     notes = (vault.notes[path] for path in paths if path in vault.notes)
-    return [
-        note.path
-        for note in notes
-        if not note.unreadable.startswith("it cannot be opened")
-        and encode(note) != encode(read_note(note.path, vault.read(note.path)))
-    ]
+    was_read = (note for note in notes if note.digest or not note.unreadable)
+    return [note.path for note in was_read if encode(note) != encode(read_note(note.path, vault.read(note.path)))]
 
 
 def model(patient: Patient) -> Iterator[Check]:
     name = patient.vault.config.embedding.model
     try:
         check_model(patient.vault, download=False)
+    except NotDownloadedError:
+        yield Check("warning", f"{name} is not downloaded, so recall goes by words alone.", _EMBED)
     except VaultError as error:
-        if "not downloaded" in str(error):
-            yield Check("warning", f"{name} is not downloaded, so recall goes by words alone.", _EMBED)
-        else:
-            yield Check("failed", str(error), f"Correct embedding.model, or delete {model_folder()} to fetch it again.")
+        yield Check("failed", str(error), f"Correct embedding.model, or delete {model_folder()} to fetch it again.")
     else:
         yield Check("ok", f"{name} loads.")
 

@@ -21,6 +21,10 @@ _DEFAULT_FILE = "onnx/model_quantized.onnx"
 _MODEL_FILES = (_DEFAULT_FILE, "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 
 
+class NotDownloadedError(VaultError):
+    pass
+
+
 class Model:
     """Vectors are bytes: one signed byte for each dimension."""
 
@@ -52,7 +56,8 @@ def load_model(root: Path, name: str, *, download: bool = True) -> Model:
         return _load(str(folder) if folder.is_dir() else name, folder.is_dir(), download)
     except Exception as error:  # The hub, the tokenizer and the runtime share no class of error.
         cause = " ".join(str(error).split())[:300] or type(error).__name__
-        raise VaultError(f"The model {name} cannot be loaded: {cause}") from None
+        kind = NotDownloadedError if isinstance(error, NotDownloadedError) else VaultError
+        raise kind(f"The model {name} cannot be loaded: {cause}") from None
 
 
 @functools.cache
@@ -89,6 +94,6 @@ def _fetch(name: str, download: bool) -> str:
     for file in [*files, *model["additional_files"], model["model_file"]]:
         if not isinstance(try_to_load_from_cache(repository, file, cache), str):
             if not download:
-                raise VaultError("it is not downloaded; `memory index --embed` fetches it")
+                raise NotDownloadedError("it is not downloaded; `memory index --embed` fetches it")
             hf_hub_download(repository, file, cache_dir=cache)
     return str(Path(str(try_to_load_from_cache(repository, files[0], cache))).parent)
