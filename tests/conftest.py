@@ -1,5 +1,6 @@
 """Real folders, real git and the real command."""
 
+import os
 import time
 
 import pytest
@@ -9,9 +10,10 @@ from support import Folder
 @pytest.fixture(autouse=True)
 def _own_state(tmp_path_factory, monkeypatch):
     state = tmp_path_factory.mktemp("state")
+    for name in [name for name in os.environ if name.startswith("VAULTTOOLS_")]:
+        monkeypatch.delenv(name)
     monkeypatch.setenv("VAULTTOOLS_CACHE_DIR", str(state / "cache"))
     monkeypatch.setenv("VAULTTOOLS_CONFIG_DIR", str(state / "config"))
-    monkeypatch.delenv("VAULTTOOLS_VAULT", raising=False)
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(state / "gitconfig"))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     (state / "gitconfig").write_text("[user]\nname = Owner\nemail = owner@example.org\n[init]\ndefaultBranch = main\n")

@@ -6,10 +6,14 @@ import subprocess
 import sys
 import time
 
+import pytest
+
 from vaulttools.index.snapshot import take_snapshot
+from vaulttools.vault.files import UNSETTLED, list_files
 
 DAY = 86400
 MEMORY = [sys.executable, "-m", "vaulttools"]
+needs_symlinks = pytest.mark.skipif(sys.platform == "win32", reason="symbolic links need privileges")
 
 
 class Folder:
@@ -23,6 +27,12 @@ class Folder:
             path.write_bytes(content if isinstance(content, bytes) else content.encode())
             if days_ago:
                 os.utime(path, (time.time() - days_ago * DAY,) * 2)
+
+    def settle(self):
+        """Wait until the files are old enough to be cached. Until then they are read again whatever their stamps."""
+        while any(stat.stamp == UNSETTLED for stat in list_files(self.root).files.values()):
+            time.sleep(0.01)
+        return self
 
     def read(self, name):
         return (self.root / name).read_bytes().decode()

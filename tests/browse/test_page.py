@@ -3,6 +3,7 @@
 import os
 import re
 import runpy
+import sys
 from pathlib import Path
 
 import pytest
@@ -15,7 +16,8 @@ MARKUP = "<img src=x onerror=alert(1)> <script>document.title='run'</script> ![x
 def chromium():
     program = CHROMIUM["find_browser"]()
     if not program:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("There is no Chromium or Chrome on PATH")
+        is_required = os.environ.get("CI") == "true" and sys.platform == "linux"
+        (pytest.fail if is_required else pytest.skip)("There is no Chromium or Chrome on PATH")
     with CHROMIUM["browser"](program) as browser:
         yield browser
 

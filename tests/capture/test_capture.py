@@ -7,6 +7,7 @@ import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from support import needs_symlinks
 
 from vaulttools.capture import capture
 from vaulttools.disk import locked
@@ -119,7 +120,7 @@ def test_spacing_and_unicode_form_make_no_difference(make_vault, again):
 
 
 @pytest.mark.parametrize(("one", "other"), [("Run rm -r", "Run rm -R"), ("if a:\n  b\n  c", "if a:\n  b\nc")])
-def test_capitals_and_indentation_do(make_vault, one, other):
+def test_capitals_and_indentation_make_a_difference(make_vault, one, other):
     vault = make_vault()
     capture(vault.root, one, NOW)
 
@@ -233,6 +234,7 @@ def test_a_new_name_takes_no_links(make_vault):
     assert vault.snapshot().vault.resolutions["Start.md"] == before
 
 
+@needs_symlinks
 def test_names_behind_a_linked_folder_count_and_a_loop_ends(make_vault):
     vault, outside = make_vault(), make_vault({"Plan.md": TEXT})
     (vault.root / "Shared").symlink_to(outside.root)

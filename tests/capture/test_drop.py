@@ -2,6 +2,7 @@ import os
 import plistlib
 
 import pytest
+from support import needs_symlinks
 
 from vaulttools.errors import VaultError
 from vaulttools.pause import PAUSED
@@ -91,6 +92,7 @@ def test_no_dropped_credential_reaches_git(make_vault, make_pdf):
     assert TOKEN not in vault.git("log", "-p", "--text")
 
 
+@needs_symlinks
 def test_what_cannot_be_read_stays_and_is_reported_once(make_vault):
     files = {"bad.md": b"caf\xe9", "bad.pdf": b"%PDF-", "empty.txt": b"", "keys.json": TOKEN.encode()}
     vault, drop, other = make_vault(), make_vault(files), make_vault({"Secret.md": "Secret."})
@@ -155,6 +157,7 @@ def test_a_drop_folder_in_the_vault_keeps_names_and_links(make_vault):
     assert [(left.source, left.reason[:17]) for left in done.left] == [("used.png", "Start.md links to")]
 
 
+@needs_symlinks
 @pytest.mark.parametrize("setting", ["../elsewhere", "{outside}", "Link", ".git", ".", "_inbox", "Files"])
 def test_a_vault_cannot_name_a_drop_folder_outside_it_or_one_in_use(make_vault, setting):
     outside = make_vault({"a.txt": "Mine."})
@@ -167,7 +170,7 @@ def test_a_vault_cannot_name_a_drop_folder_outside_it_or_one_in_use(make_vault, 
     assert list(outside.files()) == ["a.txt"]
 
 
-def test_the_users_settings_can(make_vault, monkeypatch):
+def test_the_users_settings_can_name_a_drop_folder_outside_the_vault(make_vault, monkeypatch):
     vault, drop = make_vault(), make_vault({"a.txt": "Try ash."})
     settings = make_vault({"config.toml": f"[drop_folders]\n'{vault.root}' = '{drop.root}'"})
     monkeypatch.setenv("VAULTTOOLS_CONFIG_DIR", os.fspath(settings.root))

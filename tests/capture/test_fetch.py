@@ -111,7 +111,7 @@ def test_a_url_that_was_not_typed_reaches_no_private_server(make_vault, serve):
     assert server.requests == [] and vault.files() == {}
 
 
-def test_nor_does_a_redirect_from_one_that_was(serve):
+def test_a_redirect_reaches_no_private_server(serve):
     inner = serve({"/": (200, MARKDOWN, b"Private.")})
     outer = serve({"/": (302, {"Location": inner.url}, b"")})
 

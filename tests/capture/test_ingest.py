@@ -113,7 +113,7 @@ def test_what_cannot_be_read_leaves_nothing_and_the_rest_comes_in(make_vault, ma
 
     reply = vault.ask("ingest", *(folder.root / name for name in [*causes, "gone.md", "good.txt"]), status=2)
 
-    expected = [cause for _, cause in causes.values()] + ["No such file"]
+    expected = [cause for _, cause in causes.values()] + ["cannot find" if sys.platform == "win32" else "No such file"]
     assert all(cause in failure["reason"] for cause, failure in zip(expected, reply["failed"], strict=True))
     assert list(vault.files()) == [done["path"] for done in reply["ingested"]] == ["_inbox/good.md"]
 
@@ -121,7 +121,7 @@ def test_what_cannot_be_read_leaves_nothing_and_the_rest_comes_in(make_vault, ma
 def test_a_missing_extra_is_named(make_vault, bring, monkeypatch):
     monkeypatch.setitem(sys.modules, "pypdf", None)
 
-    with pytest.raises(VaultError, match=r"vaulttools\[ingest\]"):
+    with pytest.raises(VaultError, match="the `ingest` extra"):
         bring(make_vault(), "a.pdf", b"%PDF-")
 
 

@@ -57,7 +57,7 @@ def test_only_the_credential_goes(before, secret, after):
         "commit 3a4937e0c1b2d3e4f5a6b7c8d9e0f1a2b3c4d5e6 and 123e4567-e89b-12d3-a456-426614174000",
         "https://a.example/risk-assessment-of-kilns-and-their-many-many-owners task-" + FILL[:40],
         "sk-admin-guide-for-people-who-run-servers, sk-learn, ghp_ tokens, xoxo-2024-festival-notes",
-        "https://a.example:8080/@potter ssh://git@a.example:22/x http://a.example:80,b@c.example/"[:60],
+        "https://a.example:8080/@potter ssh://git@a.example:22/x",
         "postgres://user:${PASSWORD}@host postgres://user:password@host Bearer <token>",
         "The bearer responsibilities-of-the-office-holder apply.",
         f"A key starts with {KEY.format('BEGIN')} and ends with {KEY.format('END')}.",

@@ -3,7 +3,9 @@
 import shutil
 
 from vaulttools.disk import shipped
+from vaulttools.index.division import last_division
 from vaulttools.journal import read_journal
+from vaulttools.watcher.rounds import load_state
 
 
 def test_format_1(make_vault):
@@ -16,6 +18,8 @@ def test_format_1(make_vault):
     assert (kinds, journal.damaged) == ({"Cycle", "Decision", "Edited", "Feedback", "Moved", "Used"}, [])
     assert [each["title"][:5] for each in vault.ask("reject", "--undo")["rejected"]] == ["In B,"]
     assert "+b [[Kiln|wrong/Kiln]]" in vault.ask("diff")["diff"]
+    assert last_division(vault.snapshot()).communities["Plans/Wheel.md"] == 3
+    assert load_state(vault.root).seen.keys() == {"_inbox/Buy clay.md"}
 
     vault.run("undo", status=0)
     vault.run("undo", status=0)

@@ -50,7 +50,7 @@ def test_statements_that_disagree(shown, first, second, what):
         ("```\nretry the call 3 times\n```", "```\nretry the call 5 times\n```"),
     ],
 )
-def test_statements_that_do_not(shown, first, second):
+def test_statements_that_do_not_disagree(shown, first, second):
     assert shown({"a.md": MEMORY.format(first), "b.md": MEMORY.format(second)}) == []
 
 

@@ -209,9 +209,9 @@ def test_shingles_are_counted_as_sets_would_count_them(seed, monkeypatch):
 
 def test_a_warm_run_equals_a_cold_one(make_vault, prose):
     vault = make_vault({"A.md": prose(1), "A 1.md": prose(1), "B.md": prose(2), "C.md": prose(3)}, days_ago=2)
-    dedup.run(vault.snapshot())
+    dedup.run(vault.settle().snapshot())
     vault.write({"A 1.md": prose(2) + prose(4), "C 1.md": prose(3) + "\nMore.\n"}, days_ago=1)
-    warm = dedup.run(vault.snapshot())
+    warm = dedup.run(vault.settle().snapshot())
     assert warm == dedup.run(make_vault(vault.files()).snapshot())
     assert (len(warm.proposals), len(warm.attention)) == (1, 1)
 

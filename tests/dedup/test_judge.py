@@ -35,12 +35,6 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
 
-@pytest.fixture(autouse=True)
-def _no_judge_of_the_developers(monkeypatch):
-    for key in ("URL", "MODEL", "KEY"):
-        monkeypatch.delenv(f"VAULTTOOLS_JUDGE_{key}", raising=False)
-
-
 @pytest.fixture
 def server():
     with HTTPServer(("127.0.0.1", 0), Handler) as found:

@@ -1,5 +1,6 @@
 import os
 import random
+import sys
 import time
 from contextlib import closing
 
@@ -13,9 +14,10 @@ from vaulttools.vault.files import list_files
 
 
 def targets(folder, note):
-    return [found.path for found in open_vault(folder.root).resolutions[note]]
+    return [found.path for found in open_vault(folder.settle().root).resolutions[note]]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows gives no change time")
 def test_an_edit_that_keeps_size_and_time_is_noticed(make_vault):
     vault = make_vault({"A.md": "[[B]]", "B.md": "", "C.md": ""})
     stat = (vault.root / "A.md").stat()
@@ -42,11 +44,11 @@ def moment(path, data):
 
 def test_only_changed_files_are_computed_again(make_vault):
     vault = make_vault({"A.md": "a", "B.md": "b"})
-    while not all(stat.stamp for stat in list_files(vault.root).files.values()):
-        time.sleep(0.05)
+    vault.settle()
     first, _ = per_file(vault.root, "test", list_files(vault.root).files, moment, int)
 
     vault.write({"B.md": "edited"})
+    vault.settle()
     second, _ = per_file(vault.root, "test", list_files(vault.root).files, moment, int)
 
     assert (second["A.md"] == first["A.md"], second["B.md"] == first["B.md"]) == (True, False)
@@ -54,11 +56,11 @@ def test_only_changed_files_are_computed_again(make_vault):
 
 def test_the_cache_drops_the_entries_of_deleted_and_edited_notes(make_vault):
     vault = make_vault({"A.md": "[[First secret]]", "B.md": "[[Second secret]]", "C.md": "[[Kept]]"})
-    while not all(stat.stamp for stat in list_files(vault.root).files.values()):
-        time.sleep(0.05)
+    vault.settle()
     open_vault(vault.root)
     (vault.root / "A.md").unlink()
     vault.write({"B.md": "[[Edited]]"})
+    vault.settle()
 
     open_vault(vault.root)
 
@@ -71,7 +73,7 @@ def test_the_cache_drops_the_entries_of_deleted_and_edited_notes(make_vault):
     "damage", [lambda data: b"junk" * 999, lambda data: data[:5000], lambda data: data[:4096] + b"\xff" * 9000]
 )
 def test_a_corrupt_cache_is_rebuilt(make_vault, damage):
-    vault = make_vault({"A.md": "[[B]] [[Gone]]", "B.md": "text"}, git=True)
+    vault = make_vault({"A.md": "[[B]] [[Gone]]", "B.md": "text"}, git=True).settle()
     expected = vault.ask("lint")
     for database in cache_folder(vault.root).glob("*.db"):
         database.write_bytes(damage(database.read_bytes()))
@@ -86,7 +88,7 @@ def test_a_cache_that_cannot_be_written_only_costs_time(make_vault, tmp_path, mo
     assert targets(make_vault({"A.md": "[[B]]", "B.md": ""}), "A.md") == ["B.md"]
 
 
-def test_work_spread_over_processes_gives_every_note(make_vault):
+def test_a_vault_of_many_batches_gives_every_note(make_vault):
     vault = make_vault({f"{n}.md": f"[[{(n + 1) % 400}]] " + "word " * 2000 for n in range(400)})
 
     links = vault.ask("links")["links"]
@@ -126,5 +128,6 @@ def test_after_any_edits_warm_results_equal_cold_ones(make_vault, tmp_path, monk
                 old.unlink()
             if action != "delete":
                 vault.write({new: data})
+        vault.settle()
         now = time.time() + 1
         assert results("warm", now) == results(f"cold{step}", now)

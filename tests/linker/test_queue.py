@@ -95,10 +95,10 @@ def test_a_changed_note_comes_before_the_backlog(studio, proposed):
 
 def test_warm_results_equal_cold_ones(studio):
     vault = studio(mentioning() | PAIR, days_ago=30)
-    linker.run(vault.snapshot())
+    linker.run(vault.settle().snapshot())
     (vault.root / "Recipe mug slip.md").unlink()
     vault.write({"Order 3.md": "Now it is [[Wedging]], and then ash glaze in a hot kiln.\n"})
-    warm = linker.run(vault.snapshot())
+    warm = linker.run(vault.settle().snapshot())
     shutil.rmtree(cache_folder(vault.root))
     assert warm == linker.run(vault.snapshot())
     assert ["Order 3.md", "Ash glaze.md"] in [proposal.paths for proposal in warm.proposals]

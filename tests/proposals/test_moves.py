@@ -1,9 +1,9 @@
 import json
 import random
-import sys
 import time
 
 import pytest
+from support import needs_symlinks
 
 from vaulttools import review
 from vaulttools.cli.outcome import owners_word
@@ -108,7 +108,7 @@ def test_a_move_that_would_lose_something_is_refused(make_vault, files, new, cau
     assert vault.files() == before
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="symbolic links need privileges")
+@needs_symlinks
 def test_no_move_leaves_by_a_symbolic_link(make_vault, tmp_path):
     vault = make_vault({"Kiln.md": "text"})
     (vault.root / "out").symlink_to(tmp_path)

@@ -7,6 +7,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from support import needs_symlinks
 
 from vaulttools.disk import cache_folder
 from vaulttools.errors import VaultError
@@ -131,6 +132,7 @@ def test_a_filter_applies_before_the_best_are_chosen(make_vault, paths):
     assert paths(vault, "slip", folders=["Far"]) == ["Far/Away.md"]
 
 
+@needs_symlinks
 def test_only_the_vaults_own_readable_notes_are_returned(make_vault, paths):
     outside = make_vault({"Folder/Secret.md": "slip", "File.md": "slip"})
     vault = make_vault({"Own.md": "slip", ".trash/Old.md": "slip", "Out/X.md": "slip", "Bad.md": b"slip \xff"})
@@ -143,12 +145,15 @@ def test_only_the_vaults_own_readable_notes_are_returned(make_vault, paths):
     assert paths(vault, "slip") == ["Own.md"]
 
 
-def test_a_long_lived_searcher_sees_each_edit_at_once_from_any_thread(make_vault):
+@pytest.mark.parametrize("settled", [False, True], ids=["at once", "later"])
+def test_a_long_lived_searcher_sees_each_edit_from_any_thread(make_vault, settled):
     vault = make_vault({"A.md": "aaa"})
     searcher = Searcher(vault.root)
     with ThreadPoolExecutor(3) as pool:
         for word in ("bbb", "ccc", "ddd"):
             vault.write({"A.md": word})
+            if settled:
+                vault.settle()
             answers = pool.map(lambda query: searcher.search(query, time.time()), [word, "aaa", word])
             assert [len(answer.results) for answer in answers] == [1, 0, 1]
 
@@ -166,7 +171,7 @@ def test_after_any_edits_the_answers_equal_those_from_an_empty_cache(make_vault,
             note.rename(note.with_name(f"A{step}.md"))
         else:
             note.write_text("\n\n".join(chance.choices(words, k=chance.choice([2, 90]))))
-        Searcher(vault.root).refresh()
+        Searcher(vault.settle().root).refresh()
     warm = [search(vault, query) for query in [*words, "ash slip"]]
 
     shutil.rmtree(cache_folder(vault.root))
