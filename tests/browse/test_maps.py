@@ -44,6 +44,15 @@ def test_a_cluster_with_a_hub_needs_no_map(make_vault, cluster, name, listed):
     assert proposed(vault) == []
 
 
+def test_a_map_leaves_out_a_note_that_another_supersedes(make_vault, cluster):
+    vault = make_vault(cluster("glaze", 24) | {"Inbox/Correction.md": "---\nsupersedes: glaze 5\n---\nNot so.\n"})
+
+    (proposal,) = vault.ask("dream", "--only", "maps", "--no-embed")["proposals"]
+    vault.run("apply", proposal["id"])
+
+    assert cluster("glaze", 24).keys() - targets(vault, *vault.ask("log")["applies"][0]["changed"]) == {"glaze 5.md"}
+
+
 def test_small_clusters_and_journals_need_no_map(make_vault, cluster):
     days = {f"2026-03-{day:02}.md": f"[[2026-03-{day - 1:02}]] [[2026-03-{day + 1:02}]]" for day in range(1, 31)}
 

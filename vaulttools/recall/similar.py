@@ -33,6 +33,6 @@ def similar_notes(
     current = (
         (other, round(cosine, 4))
         for other, cosine in nearest
-        if other in vault.subjects and not (roles.is_archived(other) or roles.is_retired(vault.notes[other]))
+        if other in vault.subjects and not (roles.is_archived(other) or vault.is_retired(vault.notes[other]))
     )
     return list(islice(current, top)), notices

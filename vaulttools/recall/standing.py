@@ -33,7 +33,7 @@ class Standing:
         factors = {
             "faded" if roles.is_memory(note) else "age": self._strength(note),
             "feedback": self._feedback(note.path),
-            "retired": RETIRED if roles.is_retired(note) or note.path in self._vault.successors else 1,
+            "retired": RETIRED if self._vault.is_retired(note) else 1,
             "template": TEMPLATE if self._vault.exclusions.is_template(note.path) else 1,
         }
         return {name: factor for name, factor in factors.items() if factor != 1}

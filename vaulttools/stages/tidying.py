@@ -93,7 +93,7 @@ def _used_again(snapshot: Snapshot) -> Iterator[Proposal]:
     """Obsidian's recent files do not count here: shelving a note by hand puts it among them."""
     clock = snapshot.clock
     for path, note in snapshot.vault.subjects.items():
-        if roles.is_shelved(path) and not roles.is_archived(path) and not roles.is_retired(note):
+        if roles.is_shelved(path) and not roles.is_archived(path) and not snapshot.vault.is_retired(note):
             edited, recalled = clock.last_edit(path), clock.last_recall(path)
             shelved = clock.last_move(path) or clock.first_seen(path)
             used = max(edited if edited > shelved else 0, recalled)

@@ -54,7 +54,7 @@ def run(snapshot: Snapshot) -> StageResult:
 
 
 def is_live(vault: Vault, note: Note) -> bool:
-    return not (roles.is_retired(note) or roles.is_archived(note.path) or note.path in vault.successors)
+    return not (vault.is_retired(note) or roles.is_archived(note.path))
 
 
 def open_kind(note: Note) -> str:

@@ -74,6 +74,9 @@ def is_map(note: Note) -> bool:
 
 
 def is_retired(note: Note) -> bool:
+    """By its own properties. See also `Vault.is_retired`."""
+    if not note.properties:
+        return False
     return note.status in ("superseded", "expired", "quarantined") or bool(note.get("superseded_by"))
 
 

@@ -177,6 +177,10 @@ class Vault:
                     found[old][path] = None
         return {old: list(new) for old, new in found.items()}
 
+    def is_retired(self, note: Note) -> bool:
+        """Expired, quarantined or superseded, whichever note says so."""
+        return roles.is_retired(note) or note.path in self.successors
+
     def current_versions(self, path: str) -> set[str]:
         """The notes at the end of this one's chain of successors: itself if it has none, and none in a circle."""
         seen, unvisited = {path}, [path]

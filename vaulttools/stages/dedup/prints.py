@@ -35,10 +35,7 @@ def note_prints(snapshot: Snapshot) -> dict[str, Print]:
     return {
         path: found
         for path, found in snapshot.per_note("twin-prints", take_print, Print).items()
-        if found.text
-        and path not in vault.successors
-        and not ((note := vault.notes[path]).properties and roles.is_retired(note))
-        and not roles.belongs_to_plugin(note)
+        if found.text and not vault.is_retired(note := vault.notes[path]) and not roles.belongs_to_plugin(note)
     }
 
 

@@ -76,7 +76,7 @@ class Offers:
 
     def _may_be_linked(self, source: Note, target: Note) -> bool:
         for note in (source, target):
-            if roles.is_put_away(note.path) or note.blank or roles.is_retired(note) or note.path in self._leaving:
+            if roles.is_put_away(note.path) or note.blank or self._vault.is_retired(note) or note.path in self._leaving:
                 return False
         return not roles.is_dated(target) and self._whole_of(source) != self._whole_of(target)
 
@@ -87,9 +87,9 @@ class Offers:
 
     @cached_property
     def _leaving(self) -> set[str]:
-        """Notes that are superseded, or that a merge would supersede."""
+        """Notes that a merge would supersede."""
         groups = (group for group in self._snapshot.shared(twin_groups) if group.tier in COPY_TIERS)
-        return set(self._vault.successors).union(*(group.copies for group in groups))
+        return {copy for group in groups for copy in group.copies}
 
     @cached_property
     def _twins(self) -> dict[str, set[int]]:

@@ -88,7 +88,7 @@ def _folder_for(notes: list[str]) -> str:
 
 def _may_be_listed(vault: Vault, path: str) -> bool:
     note = vault.notes[path]
-    is_passing = roles.is_dated(note) or roles.is_retired(note) or vault.in_inbox(path)
+    is_passing = roles.is_dated(note) or vault.is_retired(note) or vault.in_inbox(path)
     is_awkward = any(map(name_fault, path.split("/"))) or re.search(r"[\[\]`$]", path)
     return not (is_passing or is_awkward or is_map(note)) and bool(new_link(vault.resolver, vault.obsidian, path, ""))
 
