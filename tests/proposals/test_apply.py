@@ -188,6 +188,13 @@ def test_withdrawing_a_rejection_says_if_the_branch_could_not_follow(make_vault)
     assert "branch are out of date" in vault.run("reject", "--undo", id, status=0).stdout
 
 
+def test_an_automatic_apply_says_if_the_branch_could_not_follow(make_vault):
+    vault = dreamed(make_vault, FILES | {".vaulttools/config.toml": 'apply.auto = ["case"]'}, git=True)
+    vault.write({".git/refs/heads/dream.lock": ""})
+
+    assert "branch are out of date" in vault.run("apply", "--auto", status=0).stdout
+
+
 def test_a_locked_ref_leaves_nothing_staged_and_hides_no_success(make_vault):
     vault = dreamed(make_vault, git=True)
     vault.write({".git/refs/heads/main.lock": "", ".git/refs/heads/dream.lock": ""})

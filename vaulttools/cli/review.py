@@ -142,7 +142,7 @@ def apply_command(
         done = outcome.applied.proposals
         sample = random.sample(done, min(len(done), _AUDIT_SAMPLE))
         audit = [f"Check this one: {proposal.title}. Why: {proposal.reason}" for proposal in sample]
-        outcome = outcome._replace(notices=[*audit, "Undoing this counts as rejecting what it did."])
+        outcome = outcome._replace(notices=[*outcome.notices, *audit, "Undoing this counts as rejecting what it did."])
     return tell(call, outcome, dry_run=dry_run)
 
 
