@@ -5,6 +5,10 @@ class VaultError(Exception):
     """A command cannot be carried out. The message names the cause, and is shown without a traceback."""
 
 
+def missing_extra(name: str) -> str:
+    return f'the `{name}` extra; in a clone of vaulttools, run: pipx install --force ".[ingest,mcp]"'
+
+
 def describe(error: Exception) -> str:
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}"

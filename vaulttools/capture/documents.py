@@ -12,7 +12,7 @@ from typing import Any
 from urllib.parse import urljoin
 
 from vaulttools.capture.item import Item
-from vaulttools.errors import VaultError
+from vaulttools.errors import VaultError, missing_extra
 from vaulttools.proposals.property_edits import entry_span
 from vaulttools.proposals.text_edits import splice
 from vaulttools.vault.files import read_file
@@ -40,7 +40,7 @@ def extra(module: str) -> ModuleType:
         with warnings.catch_warnings(action="ignore"):  # About optional parts of its own dependencies.
             return import_module(module)
     except ImportError:
-        raise VaultError("this needs the `ingest` extra: pip install 'vaulttools[ingest]'") from None
+        raise VaultError(f"this needs {missing_extra('ingest')}") from None
 
 
 def read_bytes(path: Path) -> bytes:

@@ -9,7 +9,7 @@ import click
 
 from vaulttools.cli.common import Call, command, find_vault, say
 from vaulttools.disk import STATE
-from vaulttools.errors import VaultError
+from vaulttools.errors import VaultError, missing_extra
 
 _NO_VAULT = "This folder is not in a vault. Name one with --vault FOLDER or VAULTTOOLS_VAULT."
 
@@ -69,7 +69,7 @@ def brief_command(call: Call) -> None:
 def mcp_command(call: Call) -> None:
     """Serve the vault to an agent over MCP, on standard input and output."""
     if not find_spec("mcp"):
-        raise VaultError("The MCP server needs the `mcp` extra: install vaulttools[mcp]")
+        raise VaultError(f"The MCP server needs {missing_extra('mcp')}")
     from vaulttools.mcp import serve
 
     serve(call.root)
