@@ -1,6 +1,8 @@
 import json
 import time
+from datetime import datetime
 
+import pytest
 from support import DAY
 
 from vaulttools import journal
@@ -76,3 +78,40 @@ def test_a_torn_line_and_a_clock_set_back_lose_nothing(make_vault):
 
     assert [event.notes for event in read.events] == [["first"], ["second"]]
     assert [place.rpartition(":")[2] for place in read.damaged] == ["2"]
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        *("28/02/24", "2/28/24", "28.02.24", "28-Feb-24", "2024 Feb 28", "28. 2. 2024", "2024. 02. 28.", "2024-02"),
+        *("February 2024", "[[2024-02-28]]", "[2024-02-28]", "{seconds}", "{seconds}000"),
+    ],
+)
+def test_a_date_property_counts_however_it_is_spelled(make_vault, written):
+    day = int(datetime(2024, 2, 28).timestamp())
+    vault = make_vault({"A.md": f"---\nupdated: {written.format(seconds=day)}\n---\n"}, days_ago=5000)
+
+    assert vault.snapshot().clock.last_use("A.md") == day
+
+
+def test_a_recent_file_is_known_in_either_unicode_form(make_vault):
+    vault = make_vault({"cafe\u0301.md": "text"}, days_ago=400)
+    vault.write({".obsidian/workspace.json": json.dumps({"lastOpenFiles": ["café.md"]})})
+
+    assert silence(vault, "cafe\u0301.md") == 0
+
+
+@pytest.mark.parametrize("edited_days_ago", [5, 15])
+def test_an_edit_on_a_branch_follows_a_rename_on_another(make_vault, edited_days_ago):
+    vault = make_vault({"Old.md": "some text\n" * 9}, git=True, days_ago=400)
+    vault.git("switch", "-qc", "phone")
+    vault.write({"Old.md": "some text\n" * 10})
+    vault.commit(days_ago=edited_days_ago)
+    vault.git("switch", "-q", "main")
+    vault.git("mv", "Old.md", "A.md")
+    vault.commit(days_ago=10)
+    assert silence(vault) == 400
+
+    vault.git("merge", "-q", "--no-edit", "phone")
+
+    assert silence(vault) == edited_days_ago

@@ -6,6 +6,7 @@ from vaulttools.index.lineage import Lineage
 from vaulttools.journal import Edited, Feedback, Journal, Moved, Used
 from vaulttools.vault.dates import CREATED_KEYS, DAY, UPDATED_KEYS, parse_date
 from vaulttools.vault.obsidian import recent_files
+from vaulttools.vault.resolve import tidy
 from vaulttools.vault.vault import Vault
 
 _DATE_KEYS = CREATED_KEYS | UPDATED_KEYS
@@ -45,7 +46,7 @@ class Clock:
     def last_use(self, path: str) -> float:
         """The latest edit, date property, recall or opening; failing all those, when git first saw the note."""
         dates = self._dates(path, _DATE_KEYS)
-        latest = max(self.last_edit(path), self.last_recall(path), self._opened.get(path, 0), *dates)
+        latest = max(self.last_edit(path), self.last_recall(path), self._opened.get(tidy(path), 0), *dates)
         return min(latest or self.first_seen(path), self._now)
 
     def silence(self, path: str) -> float:

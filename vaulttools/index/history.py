@@ -21,7 +21,7 @@ class History(Struct):
     """Paths are in `git_spelling`."""
 
     head: str = ""
-    shallow: bool = False
+    cut: str = ""  # The commits at which a shallow clone's history is cut off.
     added: dict[str, int] = {}
     edited: dict[str, int] = {}  # Neither bulk commits nor the toolkit's count.
     renamed: dict[str, str] = {}  # Each former path, with where its file is now.
@@ -35,14 +35,11 @@ def start_history(repo: Repo | None) -> Callable[[], History]:
     if not repo or not repo.head:
         return History
     last = remembered(repo.root, "history", History, lambda last: last or History())
-    if (last.head, last.shallow) == (repo.head, repo.shallow):
+    cut = repo.run("rev-list", "--max-parents=0", repo.head, "--").decode() if repo.shallow else ""
+    if (last.head, last.cut) == (repo.head, cut):
         return lambda: last
-    if (
-        not last.head
-        or last.shallow != repo.shallow
-        or repo.ask("merge-base", "--is-ancestor", last.head, repo.head) is None
-    ):
-        last = History()
+    if not last.head or last.cut != cut or repo.ask("merge-base", "--is-ancestor", last.head, repo.head) is None:
+        last = History(cut=cut)
     log = (*_LOG, f"{last.head}..{repo.head}" if last.head else repo.head)
     finish_log = repo.start(*log, "-M", "-l500", "--")
 
@@ -59,12 +56,14 @@ def start_history(repo: Repo | None) -> Callable[[], History]:
 
 
 def _extend(last: History, repo: Repo, log: bytes) -> History:
-    history = structs.replace(last, head=repo.head, shallow=repo.shallow)
+    history = structs.replace(last, head=repo.head)
     former = defaultdict(set)
     for old, path in history.renamed.items():
         former[path].add(old)
-    for time, is_root, proposals, changes in _commits(log):
+    for time, is_root, proposals, logged in _commits(log):
         history.merged.update(proposals)
+        # A branch may have edited a file that another has renamed.
+        changes = [(how, old, history.renamed.get(path, path) if how == "M" else path) for how, old, path in logged]
         edits = [path for status, _, path in changes if status not in ("D", "R100") and is_markdown(path)]
         for status, old, path in changes:
             if status == "D":

@@ -14,7 +14,7 @@ from vaulttools.index.parallel import map_batches
 from vaulttools.index.passages import passages_of
 from vaulttools.index.per_file import batches
 from vaulttools.index.text import Passage
-from vaulttools.vault.dates import CREATED_KEYS, parse_date
+from vaulttools.vault.dates import CREATED_KEYS, parse_date, readings
 from vaulttools.vault.files import FileStat, read_file
 from vaulttools.vault.layout import MAX_NOTE_BYTES
 from vaulttools.vault.note import Note, folder_of, title_of
@@ -95,6 +95,7 @@ def _spaced(text: str) -> str:
 
 def _day_about(note: Note) -> str:
     """The date in the note's name, else in a property such as `created`, else in its folders."""
-    values = [note.title, *(value for key, value in note.properties.items() if key.lower() in CREATED_KEYS)]
-    times = filter(None, map(parse_date, [*values, "/".join(note.path.split("/")[-3:])]))
+    values = [value for key, value in note.properties.items() if key.lower() in CREATED_KEYS]
+    in_name, in_folders = readings(note.title), readings("/".join(note.path.split("/")[-3:]))
+    times = filter(None, [*in_name[-1:], *map(parse_date, values), *in_folders[-1:]])
     return next((date.fromtimestamp(time).isoformat() for time in times), "")

@@ -9,11 +9,20 @@ CREATED_KEYS = frozenset({"created", "captured", "date", "date created", "date_c
 UPDATED_KEYS = frozenset({"updated", "modified", "lastmod", "date modified", "date_modified", "updated_at", "last"})
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
-_YEAR_FIRST = re.compile(r"(?<!\d)((?:19|20)\d\d)(?:[-/._年](\d\d?)[-/._月](\d\d?)(?!\d)|(\d\d)(\d\d)(?=\D|\d{4}|$))")
-_YEAR_LAST = re.compile(r"(?<!\d)(\d\d?)([-/.])(\d\d?)\2((?:19|20)\d\d)(?!\d)")
+_YEAR_FIRST = re.compile(
+    r"(?<!\d)((?:19|20)\d\d)(?:[-/._年] ?(\d\d?)[-/._月] ?(\d\d?)(?!\d)|(\d\d)(\d\d)(?=\D|\d{4}|$))"
+)
+_YEAR_LAST = re.compile(r"(?<!\d)(\d\d?)([-/.]) ?(\d\d?)\2 ?((?:19|20)\d\d)(?!\d)")
 _IN_WORDS = re.compile(
     r"(?i)(?:(\d\d?)(?:st|nd|rd|th|\.)?[ -]+)?"
     r"\b([a-z]{3})[a-z]*\.?,?[ -]+(?:(\d\d?)(?:st|nd|rd|th)?,? +)?((?:19|20)\d\d)\b"
+)
+# These are dates only where a date is expected. Each has the form that `readings` knows.
+_SHORT_FORMS = (
+    (r"(\d\d?([-/. ])\w{1,9}\2)(\d\d)\b", r"\g<1>20\3"),
+    (r"(\d{4})[- ]([A-Za-z]+)[- ](\d\d?)\b", r"\3 \2 \1"),
+    (r"\d{4}-\d\d$", r"\g<0>-28"),
+    (r"[A-Za-z]+ \d{4}$", r"28 \g<0>"),
 )
 
 
@@ -32,8 +41,16 @@ def readings(value: Any) -> list[float]:
 
 
 def parse_date(value: Any) -> float | None:
-    """The day that a value names. Of two readings it takes the later, so nothing is thought older than it is."""
-    return max(readings(value), default=None)
+    """The day that a property names. Of two readings it takes the later, so nothing is thought older than it is."""
+    while isinstance(value, list) and value:  # An unquoted [[2024-05-01]] is a list in a list.
+        value = value[-1]
+    if days := readings(value):
+        return max(days)
+    text = str(value).strip()[:80]
+    if re.fullmatch(r"1\d{9}(?:\d{3})?", text):  # Seconds or milliseconds since 1970.
+        return int(text[:10])
+    in_full = (found.expand(full) for form, full in _SHORT_FORMS if (found := re.match(form, text)))
+    return max(readings(next(in_full, "")), default=None)
 
 
 def _time_of(year: int, month: int, day: int) -> float | None:

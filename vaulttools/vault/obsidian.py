@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from vaulttools.errors import VaultError
+from vaulttools.vault.resolve import tidy
 
 
 class Obsidian(msgspec.Struct, frozen=True):
@@ -28,7 +29,9 @@ def load_obsidian(folder: Path) -> Obsidian:
     )
     types = _get(_load(folder / "types.json"), "types", {})
     return Obsidian(
-        excluded=tuple(_filter(text) for text in _get(app, "userIgnoreFilters", []) if isinstance(text, str) and text),
+        excluded=tuple(
+            _filter(tidy(text)) for text in _get(app, "userIgnoreFilters", []) if isinstance(text, str) and text
+        ),
         markdown_links=_get(app, "useMarkdownLinks", False),
         link_format=_get(app, "newLinkFormat", "shortest"),
         attachment_folder=_get(app, "attachmentFolderPath", "/"),
@@ -39,14 +42,14 @@ def load_obsidian(folder: Path) -> Obsidian:
 
 
 def recent_files(folder: Path) -> dict[str, float]:
-    """Obsidian's list of recently opened files, each with the time when the list was saved."""
+    """Obsidian's list of recently opened files, in `tidy` spelling, each with the time when the list was saved."""
     recent: dict[str, float] = {}
     for workspace in (folder / "workspace.json", folder / "workspace-mobile.json"):
         try:
             paths = _get(_load(workspace), "lastOpenFiles", [])
         except VaultError:
             continue  # Obsidian rewrites this file all day, and sync tools often damage it.
-        recent |= {path: workspace.stat().st_mtime for path in paths if isinstance(path, str)}
+        recent |= {tidy(path): workspace.stat().st_mtime for path in paths if isinstance(path, str)}
     return recent
 
 
