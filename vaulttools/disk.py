@@ -37,6 +37,11 @@ def shipped(relative: str) -> Path:
     return package / "data" / relative if (package / "data").is_dir() else package.parent / relative
 
 
+def real_path(path: Path | str) -> Path:
+    """With `~` and symbolic links followed. A loop of links is left for the caller to find missing."""
+    return Path(os.path.realpath(os.path.expanduser(path)))
+
+
 def inside(root: Path, relative: str) -> Path:
     """The place to write `relative`, unless `..` or a symbolic link leads elsewhere."""
     path = root / relative

@@ -343,3 +343,10 @@ def test_going_back_on_a_correction_makes_no_circle(make_vault):
     assert vault.snapshot().vault.current_versions(five) == {back} != {five}
     with pytest.raises(VaultError, match="already says this"):
         capture(vault.root, "Cone 5", NOW, supersedes=back)
+
+
+def test_a_setting_in_other_capitals_makes_no_second_inbox(make_vault):
+    vault = make_vault({"Notes/In/Old.md": "An old thought.", ".vaulttools/config.toml": 'inbox.folder = "notes/in"'})
+
+    assert vault.ask("capture", TEXT)["path"].startswith("Notes/In/")
+    assert vault.snapshot().vault.inbox == "Notes/In"

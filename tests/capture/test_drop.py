@@ -183,3 +183,12 @@ def test_nothing_is_done_while_paused(make_vault):
 
     assert "paused" in sweep(vault, drop).notices[0]
     assert vault.files() == {}
+
+
+@pytest.mark.parametrize(("name", "link"), [("img.png", "IMG.PNG"), ("cafe\u0301.png", "café.png")])
+def test_a_note_keeps_its_picture_however_it_spells_the_name(make_vault, name, link):
+    vault, drop = make_vault({f"old/{name}": b"\0old"}), make_vault({name: b"\0new", "Trip.md": f"Sunny. ![[{link}]]"})
+
+    vault.run("watch", "--once", "--drop", drop.root, status=0)
+
+    assert vault.files()[vault.ask("links", "Trip")["links"][0]["target"]] == b"\0new"

@@ -4,12 +4,16 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
 from support import Folder
 
+from vaulttools import review
 from vaulttools.dream import dream
+from vaulttools.errors import VaultError
+from vaulttools.git import Repo
 
 FILES = {"A.md": "one\n[[wrong/Kiln]]\n", "Kiln.md": "text\n"}
 REPAIRED = "one\n[[Kiln|wrong/Kiln]]\n"
@@ -171,3 +175,73 @@ def test_no_commit_in_mid_rebase(make_vault):
     night(vault)
 
     assert "rebase under way" in vault.run("apply", "--all", "--commit", status=2).stderr
+
+
+def test_a_shallow_clone_that_is_deepened_is_read_again(make_vault, tmp_path):
+    origin = make_vault({"A.md": "[[Old]]", "Old.md": "text\n" * 9}, git=True)
+    origin.git("mv", "Old.md", "New.md")
+    for _ in range(2):
+        origin.commit()
+    origin.git("clone", "-q", "--depth", "1", origin.root.as_uri(), str(tmp_path / "clone"))
+    clone = Folder((tmp_path / "clone").resolve())
+    clone.run("lint", status=0)
+
+    clone.git("fetch", "-q", "--deepen", "2")
+
+    assert "it was renamed to New.md" in clone.run("lint", status=1).stdout
+
+
+def before_git(monkeypatch, subcommand, act):
+    """Lets another program act just before the toolkit first runs this."""
+    run, waiting = Repo.run, [act]
+
+    def run_after_acting(repo, *args, **options):
+        if subcommand in args and waiting:
+            waiting.pop()()
+        return run(repo, *args, **options)
+
+    monkeypatch.setattr(Repo, "run", run_after_acting)
+
+
+@pytest.mark.parametrize("takes_the_changes", [True, False])
+def test_a_commit_by_another_program_during_ours_leaves_nothing_staged(make_vault, monkeypatch, takes_the_changes):
+    vault = make_vault(FILES, git=True)
+    night(vault)
+    backup = vault.commit if takes_the_changes else lambda: vault.git("commit", "-qm", "Backup", "--allow-empty")
+    before_git(monkeypatch, "fast-import", backup)
+
+    with nullcontext() if takes_the_changes else pytest.raises(VaultError, match="not committed"):
+        review.answer(vault.root, time.time(), lambda snapshot: review.Answers(review.waiting(snapshot)), commit=True)
+
+    assert (vault.git("diff", "--cached"), vault.read("A.md")) == ("", REPAIRED)
+    assert vault.git("show", "HEAD:A.md") == (REPAIRED if takes_the_changes else FILES["A.md"])
+
+
+def test_an_ignored_note_that_appears_in_mid_run_stays_out_of_the_reports(make_vault, monkeypatch):
+    vault = make_vault(FILES | {".gitignore": "Diary.md\n"}, git=True)
+    status = Repo.status
+    monkeypatch.setattr(Repo, "status", lambda repo: (status(repo), vault.write({"Diary.md": "Zebra [[kiln]]"}))[0])
+
+    assert [proposal.paths[0] for proposal in night(vault).proposals] == ["A.md"]
+
+
+def test_undo_keeps_new_private_text_out_of_git(make_vault):
+    vault = make_vault({".gitignore": "Private/\n", "Diary.md": "Hello\n"}, git=True)
+    vault.run("move", "Diary", "Private/Diary", status=0)
+    vault.write({"Private/Diary.md": "Hello\nA secret\n"})
+    assert "would not ignore Diary.md" in vault.run("undo", status=2).stderr
+
+    vault.write({"Private/Diary.md": "Hello\n"})
+
+    vault.run("undo", status=0)
+
+
+@pytest.mark.parametrize(("old", "new"), [("\n", "\r\n"), ("\r\n", "\n")])
+def test_undo_follows_a_change_of_line_ends(make_vault, old, new):
+    vault = make_vault({"A.md": "a\n[[kiln]]\nb\n".replace("\n", old), "Kiln.md": "text"})
+    vault.run("lint", "--apply", status=0)
+    vault.write({"A.md": vault.read("A.md").replace(old, new)})
+
+    vault.run("undo", status=0)
+
+    assert vault.read("A.md") == "a\n[[kiln]]\nb\n".replace("\n", new)

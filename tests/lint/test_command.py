@@ -1,4 +1,5 @@
 import pytest
+from support import needs_symlinks
 
 FILES = {"A.md": "![[gone.png]] [[Later]]", "sub/B.md": "[[Tenmokou]] [[tenmoku]]\r\n", "Tenmoku.md": "text"}
 
@@ -75,3 +76,27 @@ def test_a_missing_vault(make_vault):
     vault.root.rmdir()
 
     assert "does not exist" in vault.run("lint", status=2).stderr
+
+
+def test_an_attachment_that_unparsed_text_names_is_not_unused(make_vault):
+    sources = {"Old.md": b"caf\xe9\n\n[p]: pic.png", "Torn.canvas": '{"nodes": [{"background":"wall.png"'}
+    vault = make_vault(sources | dict.fromkeys(["pic.png", "wall.png", "spare.png"], "x"))
+
+    findings = vault.ask("lint", "--select", "unused-attachment")["findings"]
+
+    assert [finding["path"] for finding in findings] == ["spare.png"]
+
+
+def test_an_excluded_folder_is_known_in_either_unicode_form(make_vault):
+    settings = '{"userIgnoreFilters": ["Prive\u0301/"]}'
+    vault = make_vault({".obsidian/app.json": settings, "Prive\u0301/A.md": "[[kiln]]", "Kiln.md": "text"})
+
+    assert vault.ask("lint", "--apply")["changed"] == []
+
+
+@needs_symlinks
+def test_a_loop_of_links_as_an_argument_is_no_note(make_vault):
+    vault = make_vault({"A.md": "text"})
+    (vault.root / "loop.md").symlink_to("loop.md")
+
+    assert "no note named 'loop.md'" in vault.run("lint", vault.root / "loop.md", status=2).stderr

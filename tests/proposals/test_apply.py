@@ -179,6 +179,18 @@ def test_extended_attributes_are_kept_and_the_time_moves_on(make_vault):
     assert (vault.root / "A.md").stat().st_mtime > time.time() - 600
 
 
+def test_undo_after_a_crash_takes_back_only_what_was_interrupted(make_vault):
+    vault = make_vault({"X.md": "x"} | {f"F/{number}.md": "text" for number in range(20)})
+    vault.run("move", "X", "Y", status=0)
+    before = vault.files()
+    script = [sys.executable, "-c", INTERRUPT, "15", "kill", "move", "F", "G", "--vault", str(vault.root)]
+    assert subprocess.run(script, check=False).returncode == 9 and vault.files() != before
+
+    assert "Rolled back" in vault.run("undo", status=2).stderr
+
+    assert vault.files() == before
+
+
 def test_withdrawing_a_rejection_says_if_the_branch_could_not_follow(make_vault):
     vault = dreamed(make_vault, git=True)
     id = vault.ask("dream", "--no-embed")["proposals"][0]["id"]

@@ -98,6 +98,12 @@ def test_a_rename_may_change_only_case(make_vault):
         ({"B.md": ""}, "B.md/A.md", "is a file"),
         ({"Templates/T.md": "[[Kiln]]"}, "B.md", "it is a template"),
         ({"Old.md": b"caf\xe9 [[Kiln]]"}, "B.md", "Old.md cannot be parsed, and may link"),
+        ({"Old.md": b"caf\xe9 [a][k]\n\n[k]: Kiln.md"}, "B.md", "may link to Kiln.md"),
+        ({"Old.md": b"caf\xe9\n<a href='Kiln.md'>a</a>"}, "B.md", "may link to Kiln.md"),
+        ({"Old.md": "---\na: b: c\nsupersedes: Kiln\n---\n"}, "B.md", "may link to Kiln.md"),
+        ({"Old.canvas": '{"nodes": [{"file": "%4Biln.md"'}, "B.md", "may link to Kiln.md"),
+        ({"Old.md": b"caf\xe9 [[Plan]]", "work/Plan.md": ""}, "Plan.md", "may link to work/Plan.md"),
+        ({"Kiln.md": b"caf\xe9 ![](./a.png)", "a.png": ""}, "b/Kiln.md", "may lead elsewhere from another folder"),
     ],
 )
 def test_a_move_that_would_lose_something_is_refused(make_vault, files, new, cause):
@@ -193,6 +199,14 @@ def test_a_private_note_is_not_moved_out_from_under_its_gitignore(make_vault):
 
     vault.write({".gitignore": "private/\n"})
     vault.run("close", "Fair", status=0)
+
+
+def test_undo_does_not_break_a_link_that_cannot_be_parsed(make_vault):
+    vault = make_vault({"Kiln.md": "text"})
+    vault.run("move", "Kiln", "Oven", status=0)
+    vault.write({"Old.md": b"caf\xe9 [[Oven]]"})
+
+    assert "Old.md cannot be parsed" in vault.run("undo", status=2).stderr
 
 
 def test_properties_that_do_not_parse_hold_up_only_what_they_name(make_vault):

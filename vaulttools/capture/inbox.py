@@ -30,12 +30,15 @@ if TYPE_CHECKING:
 
 
 def visible_folder(root: Path, setting: str, what: str) -> str:
-    """A folder that a setting names, which must be one that Obsidian shows."""
+    """A folder that a setting names, spelled as it is on disk. It must be one that Obsidian shows."""
     folder = posixpath.normpath(setting.replace("\\", "/"))
     if any(not part or part[0] in ".~" for part in folder.split("/")):
         raise VaultError(f"{what} must be a visible folder inside the vault, which '{setting}' is not")
-    inside(root, folder)
-    return folder
+    place = root
+    for part in folder.split("/"):
+        alike = [name for name in os.listdir(place) if fold(name) == fold(part)] if place.is_dir() else []
+        place /= part if part in alike else min((name for name in alike if (place / name).is_dir()), default=part)
+    return inside(root, str(place)).relative_to(root).as_posix()
 
 
 def inbox_of(root: Path, config: Config) -> str:

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import click
 import msgspec
 
-from vaulttools.disk import LOCAL, STATE
+from vaulttools.disk import LOCAL, STATE, real_path
 from vaulttools.errors import VaultError
 
 # A note's text must not steer the terminal. Colours are let through, since they are all that the toolkit sends.
@@ -26,6 +26,7 @@ class Call(NamedTuple):
     root: Path
     as_json: bool
     now: float
+    recovered: bool = False  # An interrupted apply or undo has just been settled.
 
     def reply(self, data: object, lines: Iterable[str]) -> None:
         """Print `data` with --json, else the lines. Pass a generator where they take time to make."""
@@ -40,7 +41,7 @@ class Call(NamedTuple):
         It starts at the current folder if it says so, with ./ or ../, or if a file there has that name.
         """
         typed = Path(os.path.abspath(name))
-        place = typed.parent.resolve() / typed.name if typed.is_file() else typed.resolve()
+        place = real_path(typed.parent) / typed.name if typed.is_file() else real_path(typed)
         says_where = os.path.isabs(name) or re.match(r"\.\.?(?:[/\\]|$)", name)
         if place.is_relative_to(self.root) and (says_where or (may_start_here and os.path.lexists(typed))):
             return place.relative_to(self.root).as_posix()
@@ -65,12 +66,13 @@ def command(
             except VaultError:
                 if needs_vault:
                     raise
-                root = Path(vault or ".").expanduser().resolve()
+                root = real_path(vault or ".")
+            recovery = ""
             if os.path.exists(root / LOCAL / "pending"):
                 from vaulttools.proposals.transaction import recover
 
-                say(recover(root), err=True)
-            sys.exit(function(Call(root, as_json, time.time()), **options) or 0)
+                say(recovery := recover(root), err=True)
+            sys.exit(function(Call(root, as_json, time.time(), bool(recovery)), **options) or 0)
 
         made = (group or click).command(name, epilog=f"\b\nExample: {example}")(run)
         made.params += [
@@ -87,7 +89,7 @@ _VAULT_HELP = "The vault. Default: VAULTTOOLS_VAULT, else the vault around the c
 
 def find_vault(given: str | None) -> Path:
     if given:
-        root = Path(given).expanduser().resolve()
+        root = real_path(given)
         if not root.is_dir():
             raise VaultError(f"The vault {given} {'is not a folder' if root.exists() else 'does not exist'}")
         return root

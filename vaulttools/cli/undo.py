@@ -6,6 +6,7 @@ from itertools import islice
 import click
 
 from vaulttools.cli.common import Call, command, dry_run_option
+from vaulttools.errors import VaultError
 
 
 @command("undo", "memory undo")
@@ -21,6 +22,8 @@ def undo_command(call: Call, number: int | None, dry_run: bool) -> None:
     from vaulttools.reports.markup import counted
     from vaulttools.review import deciding
 
+    if call.recovered and number is None:
+        raise VaultError("Nothing else was undone, since that may be what you meant; `memory log` shows what stands")
     notices: list[str] = []
     with deciding(call.root, call.now, notices, dry_run=dry_run) as snapshot:
         record, changes = undo(snapshot, number, dry_run=dry_run)

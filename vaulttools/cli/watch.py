@@ -9,6 +9,7 @@ import msgspec
 
 from vaulttools.cli.capture import told
 from vaulttools.cli.common import Call, command, say
+from vaulttools.disk import real_path
 
 if TYPE_CHECKING:
     from vaulttools.watcher import Round
@@ -44,7 +45,7 @@ def watch_command(call: Call, drop: str | None, once: bool, poll: bool) -> int:
 def _drop_folder(call: Call, typed: str) -> Path:
     """A relative path starts at the current folder, or at the vault's root if it is only there."""
     folder = Path(typed).expanduser()
-    return (folder if folder.exists() or not (call.root / folder).exists() else call.root / folder).resolve()
+    return real_path(folder if folder.exists() or not (call.root / folder).exists() else call.root / folder)
 
 
 def _lines(done: "Round") -> list[str]:

@@ -13,12 +13,15 @@ from vaulttools.vault.reader import read_note
 from vaulttools.vault.vault import Vault, look_at
 
 
-def open_vault(root: Path, ignored: frozenset[str] | None = None) -> Vault:
+def open_vault(root: Path) -> Vault:
+    return read_notes(look_at(root))
+
+
+def read_notes(vault: Vault, ignored: frozenset[str] | None = None) -> Vault:
     """Given what git ignores (files, and folders ending in "/"), that and all behind a symbolic link is private."""
-    vault = look_at(root)
     found = vault.listing.files
     files = vault.listing.files = {path: found[path] for path in sorted(found)}
-    vault.notes, errors = per_file(root, "notes", vault.listing.sources(), read_note, Note)
+    vault.notes, errors = per_file(vault.root, "notes", vault.listing.sources(), read_note, Note)
     for path, error in errors.items():
         if isinstance(error, FileNotFoundError):
             del files[path]

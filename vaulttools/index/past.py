@@ -14,11 +14,11 @@ from typing import NamedTuple
 from vaulttools.disk import REPORTS, STATE, cache_folder, inside
 from vaulttools.errors import VaultError
 from vaulttools.git import Repo, Status, git_spelling
-from vaulttools.index.notes import open_vault
+from vaulttools.index.notes import read_notes
 from vaulttools.index.snapshot import Snapshot
 from vaulttools.journal import Cycle, Journal, read_journal
 from vaulttools.vault.dates import day_of, local_date
-from vaulttools.vault.files import is_report
+from vaulttools.vault.files import is_report, list_files
 
 _PERIODS = {"%Y-%m": 13, "%G-%V": 8, "%Y-%j": 4}  # How many months, weeks and days are sampled.
 _FILES_PER_CALL = 2000
@@ -66,7 +66,7 @@ def past_snapshots(today: Snapshot, repo: Repo, commits: list[Commit]) -> Iterat
                 files = _files_at(repo, commit.id) | dict.fromkeys(map(git_spelling, private), "")
                 _bring_up_to_date(repo, root, written, files)
                 written = files
-                vault = replace(open_vault(root, private), config=today.vault.config, obsidian=today.vault.obsidian)
+                vault = read_notes(replace(today.vault, root=root, listing=list_files(root)), private)
                 snapshot = Snapshot(vault, commit.time, repo._replace(head=commit.id), Status())
                 snapshot.journal = Journal([event for event in today.journal.events if event.time <= commit.time], [])
                 yield snapshot

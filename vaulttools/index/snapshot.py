@@ -110,8 +110,9 @@ def take_snapshot(root: Path, now: float, *, for_reports: bool = True) -> Snapsh
     """With `for_reports`, git-ignored notes are `vault.private`, so no stage says anything about them."""
     repo = find_repo(root)
     finish_history = start_history(repo)
-    from vaulttools.index.notes import open_vault
+    from vaulttools.index.notes import read_notes
+    from vaulttools.vault.vault import look_at
 
+    vault = look_at(root)  # Before the status, so that git has seen every file that is listed.
     status = (repo.status() if repo else Status()) if for_reports else None
-    vault = open_vault(root, status.ignored if status else None)
-    return Snapshot(vault, now, repo, status, finish_history())
+    return Snapshot(read_notes(vault, status.ignored if status else None), now, repo, status, finish_history())

@@ -64,7 +64,11 @@ def _require_still_private(snapshot: Snapshot, edit: Edit) -> None:
     private, paths = snapshot.vault.private, edit.proposal.paths
     if edit.proposal.kind == "merge" and paths[0] in private and paths[1] not in private:
         raise StaleError(f"git ignores {paths[0]} but not {paths[1]}, so a merge would put private text into git")
-    moves = {c.new: c.old for c in edit.changes if c.new and c.new != c.old and c.old in private}
+    require_still_ignored(snapshot, edit.changes)
+
+
+def require_still_ignored(snapshot: Snapshot, changes: list[Change]) -> None:
+    moves = {c.new: c.old for c in changes if c.new and c.new != c.old and c.old in snapshot.vault.private}
     if moves and snapshot.repo and (exposed := moves.keys() - snapshot.repo.ignored(list(moves))):
         place = min(exposed)
         raise StaleError(f"git ignores {moves[place]} but would not ignore {place}; add that to .gitignore first")

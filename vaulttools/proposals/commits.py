@@ -91,20 +91,31 @@ class Committer:
         author = repo.ask("var", "GIT_COMMITTER_IDENT") or f"{AUTHOR} {int(self._snapshot.now)} +0000"
         self.write(_APPLIED_REF, [(message(proposals), self.fold.draft.changes())], author)
         commit = repo.run("rev-parse", _APPLIED_REF).decode().strip()
-        fields = repo.run("diff-tree", "-r", "-z", "--no-renames", repo.head, commit).split(b"\0")
-        entries = [(meta[1:].split(), path) for meta, path in zip(fields[::2], fields[1::2], strict=False)]
-
-        def set_index(side: int) -> None:
-            lines = (b"%s %s\t%s\0" % (meta[side], meta[side + 2], path) for meta, path in entries)
-            repo.run("update-index", "-z", "--index-info", stdin=b"".join(lines))
-
-        set_index(1)
+        staged = _differences(repo, repo.head, commit)
+        _set_index(repo, {path: new for path, (_, new) in staged.items()})
         try:
             repo.run("update-ref", "-m", "memory apply", "HEAD", commit, repo.head)
         except GitError:
-            set_index(0)
+            # Another program may have committed meanwhile, and perhaps these very changes.
+            head = repo.run("rev-parse", "HEAD").decode().strip()
+            lacking = {path: old for path, (old, _) in _differences(repo, head, commit).items() if path in staged}
+            if not lacking:
+                return head
+            _set_index(repo, lacking)
             raise
         return commit
+
+
+def _differences(repo: Repo, old: str, new: str) -> dict[bytes, tuple[bytes, bytes]]:
+    """For each path, its mode and blob in either commit."""
+    fields = repo.run("diff-tree", "-r", "-z", "--no-renames", old, new).split(b"\0")
+    entries = zip((meta[1:].split() for meta in fields[::2]), fields[1::2], strict=False)
+    return {path: (b" ".join(meta[0:3:2]), b" ".join(meta[1:4:2])) for meta, path in entries}
+
+
+def _set_index(repo: Repo, entries: dict[bytes, bytes]) -> None:
+    lines = (b"%s\t%s\0" % (entry, path) for path, entry in entries.items())
+    repo.run("update-index", "-z", "--index-info", stdin=b"".join(lines))
 
 
 def message(proposals: list[Proposal]) -> str:

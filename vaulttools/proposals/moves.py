@@ -3,16 +3,14 @@
 from vaulttools.proposals.draft import Draft
 from vaulttools.proposals.link_edits import Redirect, pointers, redirect_links
 from vaulttools.proposals.outcomes import StaleError
-from vaulttools.vault.note import is_markdown, name_of
+from vaulttools.vault.note import folder_of, is_markdown, name_of
 from vaulttools.vault.reader import read_note
 from vaulttools.vault.resolve import split_anchor
 from vaulttools.vault.spelling import spell_path, style_of
 
 
 def move_files(draft: Draft, places: dict[str, str]) -> None:
-    for file in places:
-        if source := draft.vault.unseen_linker(file):
-            raise StaleError(f"{source} cannot be parsed, and may link to {file}")
+    require_no_unseen_links(draft, places)
     old_places = [draft.place(file) for file in places]
     before = draft.fork()
     draft.put(places)
@@ -23,10 +21,23 @@ def move_files(draft: Draft, places: dict[str, str]) -> None:
 def create_file(draft: Draft, path: str, data: bytes) -> None:
     if draft.exists(path):
         raise StaleError(f"{path} already exists")
+    require_no_unseen_links(draft, {path: path})
     before = draft.fork()
     draft.put({path: path})
     keep_links(before, draft, draft.sources_naming([path]))
     draft.contents[path] = data
+
+
+def require_no_unseen_links(draft: Draft, places: dict[str, str]) -> None:
+    """A link that could not be parsed cannot be rewritten, so nothing may move that could change its meaning."""
+    vault = draft.vault
+    for file, place in places.items():
+        namesakes = draft.resolver.named(name_of(place))  # The new name could take over their links.
+        for target in [file, *namesakes] if draft.exists(file) else namesakes:
+            if source := vault.unparsed.linker_of(target):
+                raise StaleError(f"{source} cannot be parsed, and may link to {target}")
+        if file in vault.unparsed.sources and vault.notes[file].unreadable and folder_of(place) != folder_of(file):
+            raise StaleError(f"{file} cannot be parsed, and its links may lead elsewhere from another folder")
 
 
 def keep_links(before: Draft, after: Draft, sources: set[str]) -> None:

@@ -4,15 +4,19 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from msgspec import structs
+
 from vaulttools.errors import VaultError
 from vaulttools.index.snapshot import Snapshot
+from vaulttools.journal import Edited, note_key
 from vaulttools.proposals import transaction
-from vaulttools.proposals.apply import OWNER, new_record
+from vaulttools.proposals.apply import OWNER, new_record, require_still_ignored
 from vaulttools.proposals.diff import merge
 from vaulttools.proposals.draft import Change, Draft
 from vaulttools.proposals.link_edits import pointers
-from vaulttools.proposals.moves import keep_links
+from vaulttools.proposals.moves import keep_links, require_no_unseen_links
 from vaulttools.proposals.outcomes import StaleError
+from vaulttools.proposals.text_edits import newline_of
 from vaulttools.proposals.transaction import MovedOnError, Record
 from vaulttools.vault.reader import read_note
 
@@ -35,6 +39,7 @@ def undo(snapshot: Snapshot, number: int | None = None, *, dry_run: bool = False
         raise VaultError(f"Apply {number} has already been undone")
     try:
         changes = _reverse(Draft(snapshot.vault), target.changes, target.bystanders)
+        require_still_ignored(snapshot, _edited_since(snapshot, target, changes))
         record = new_record(snapshot, f"Undo {target.id}", changes)
         record.undoes, record.vacated = target.id, target.made
         record.events += [
@@ -59,12 +64,20 @@ def find_apply(root: Path, number: int | None) -> tuple[Record, bool]:
     raise VaultError("There is nothing to undo" if number is None else f"There is no apply {number}; see `memory log`")
 
 
+def _edited_since(snapshot: Snapshot, target: Record, changes: list[Change]) -> list[Change]:
+    """The changes to notes that hold something that they did not when the apply left them."""
+    left = {key: edit[0] for event in target.events if isinstance(event, Edited) for key, edit in event.notes.items()}
+    notes = snapshot.vault.notes
+    return [c for c in changes if c.old in notes and notes[c.old].digest != left.get(note_key(c.old))]
+
+
 def _reverse(draft: Draft, changes: list[Change], bystanders: dict[str, int]) -> list[Change]:
     as_found = draft.fork()
     moves = {change.new: change.old for change in changes if change.old and change.new and change.old != change.new}
     for file in moves:
         if not draft.exists(file):
             raise StaleError(f"{file} has been moved or deleted since; undo that first")
+    require_no_unseen_links(draft, moves)
     draft.put(moves, restoring=True)
 
     edited = {change.new: change for change in changes if change.new and change.after is not None}
@@ -74,8 +87,9 @@ def _reverse(draft: Draft, changes: list[Change], bystanders: dict[str, int]) ->
     keep_links(as_found, draft, newer)
 
     taken_back = []
-    for file, change in edited.items():
+    for file, applied in edited.items():
         current = draft.read(file)
+        change = _with_line_ends_of(current, applied)
         if change.before is not None and change.after is not None:
             draft.contents[file] = change.before if current == change.after else _merged(file, current, change)
             _require_same_meaning(as_found, draft, file, change)
@@ -84,6 +98,15 @@ def _reverse(draft: Draft, changes: list[Change], bystanders: dict[str, int]) ->
         else:
             raise StaleError(f"{file} was created by it and has been edited since")
     return draft.changes() + taken_back
+
+
+def _with_line_ends_of(current: bytes, change: Change) -> Change:
+    """git may have changed every line end since, under `core.autocrlf`."""
+    old, new = newline_of(change.after or current), newline_of(current)
+    if old == new or not change.after or (old == b"\n" and b"\r" in change.after):
+        return change
+    before = change.before and change.before.replace(old, new)
+    return structs.replace(change, before=before, after=change.after.replace(old, new))
 
 
 def _merged(file: str, current: bytes, change: Change) -> bytes:

@@ -14,10 +14,11 @@ from vaulttools.vault import roles
 from vaulttools.vault.anchors import has_anchor
 from vaulttools.vault.files import Listing, list_files, read_file
 from vaulttools.vault.layout import MAX_NOTE_BYTES
-from vaulttools.vault.note import Note, as_list, folders_of, is_markdown, name_of, title_of, without_md
+from vaulttools.vault.note import Note, as_list, folders_of, is_markdown, name_of, without_md
 from vaulttools.vault.obsidian import Obsidian, load_obsidian
 from vaulttools.vault.resolve import Resolution, Resolver, fold
 from vaulttools.vault.syntax import whole_link
+from vaulttools.vault.unparsed import Unparsed
 
 _TEMPLATE_FOLDER = r"(?:^|/)[^\w/]*[\d_]*[^\w/]*templates?/"
 
@@ -103,7 +104,7 @@ class Vault:
     @cached_property
     def inbox(self) -> str:
         top_folders = {path.partition("/")[0] for path in self.listing.files if "/" in path}
-        return roles.inbox_folder(self.config.inbox.folder, top_folders)
+        return self.as_on_disk(roles.inbox_folder(self.config.inbox.folder, top_folders))
 
     def in_inbox(self, path: str) -> bool:
         return (path.startswith(f"{self.inbox}/") or roles.under(path, roles.INBOX)) and not roles.is_archived(path)
@@ -216,31 +217,9 @@ class Vault:
             found[target].add(source)
         return dict(found)
 
-    def unseen_linker(self, path: str) -> str:
-        """A file whose text could not be parsed and may link to this one, or nothing."""
-        name = re.escape(fold(title_of(path))).replace(r"\ ", "(?: |%20)")
-        # In an unknown encoding only ASCII can be recognised.
-        word = max(re.findall(r"[a-z0-9]+", title_of(path).lower()), key=len, default="")
-        for source, text in self._unparsed_text.items():
-            is_garbled = text is None or "\ufffd" in text
-            pattern = word if is_garbled else rf"""[\[(</"]\s*{name}(?:\.md)?\s*[\])>|#"\\]"""
-            if source != path and (text is None or re.search(pattern, text)):
-                return source
-        return ""
-
     @cached_property
-    def _unparsed_text(self) -> dict[str, str | None]:
-        """The lines of it that may hold links. None where it cannot even be searched."""
-        found: dict[str, str | None] = dict.fromkeys(self.listing.skipped)
-        for path, note in self.notes.items():
-            if note.unreadable and not note.digest:
-                found[path] = None
-            elif note.unreadable or note.bad_properties:
-                data = self.read(path)[: note.body_start or None]
-                lines = fold(data.replace(b"\0", b"").decode(errors="replace")).splitlines()
-                if linking := [line for line in lines if any(sign in line for sign in ("[[", "](", '"file"', "src="))]:
-                    found[path] = "\n".join(linking) + "\ufffd" * (b"\0" in data)
-        return found
+    def unparsed(self) -> Unparsed:
+        return Unparsed(self.notes.values(), self.listing.skipped, self.read)
 
 
 def look_at(root: Path) -> Vault:

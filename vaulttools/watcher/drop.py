@@ -14,14 +14,14 @@ from vaulttools.capture.inbox import attachment_folder, inbox_of, open_inbox, vi
 from vaulttools.capture.item import Attachment, Item, prepare
 from vaulttools.capture.redaction import Redactor
 from vaulttools.config import CONFIG_FILE, load_config, load_user_config
-from vaulttools.disk import inside, write_atomically
+from vaulttools.disk import inside, real_path, write_atomically
 from vaulttools.errors import VaultError, describe
 from vaulttools.index.notes import open_vault
 from vaulttools.proposals.link_edits import Redirect, redirect_links
 from vaulttools.vault.note import name_of
 from vaulttools.vault.obsidian import load_obsidian
 from vaulttools.vault.reader import read_note
-from vaulttools.vault.resolve import split_anchor
+from vaulttools.vault.resolve import fold, split_anchor
 from vaulttools.watcher.arrivals import SETTLE_SECONDS, Signature, is_open_for_writing, landed_files, signature_of
 from vaulttools.watcher.rounds import Imported, Left, Round, State
 
@@ -39,9 +39,9 @@ class Arrival(NamedTuple):
 def find_drop_folder(root: Path, given: Path | None) -> Path | None:
     """From the command line, else the user's settings, else the vault's, which cannot name one outside it."""
     config = load_config(root)
-    named = {Path(vault).expanduser().resolve(): drop for vault, drop in load_user_config().drop_folders.items()}
+    named = {real_path(vault): drop for vault, drop in load_user_config().drop_folders.items()}
     if given or root in named:
-        folder = given or (root / Path(named[root]).expanduser()).resolve()
+        folder = given or real_path(root / Path(named[root]).expanduser())
     elif config.inbox.drop_folder:
         folder = root / visible_folder(root, config.inbox.drop_folder, f"{CONFIG_FILE}: inbox.drop_folder")
     else:
@@ -68,7 +68,7 @@ class DropFolder:
         self._in_vault = folder.relative_to(root).as_posix() if folder.is_relative_to(root) else ""
         self._since: dict[Path, tuple[Signature, float]] = {}  # When each file was first seen as it now is.
         self._refused: dict[Path, Signature] = {}
-        self._stored: dict[Path, str] = {}  # Where in the vault each dropped attachment went.
+        self._stored: dict[str, str] = {}  # Where in the vault each dropped attachment went, by its folded path.
         self.landing: list[Path] = []  # The files that the last sweep found incomplete.
 
     def sweep(self, done: Round, should_stop: Callable[[], bool]) -> None:
@@ -115,7 +115,7 @@ class DropFolder:
 
         def redirect(target: str, exact: bool) -> Redirect | None:
             written = split_anchor(target)[0]
-            stored = self._stored.get(Path(os.path.normpath(path.parent / written)))
+            stored = self._stored.get(fold(os.path.normpath(path.parent / written)))
             return Redirect(stored, keep_words=False) if stored and name_of(stored) != written else None
 
         if not self._stored or FORMATS.get(path.suffix.lower()) != "markdown":
@@ -142,7 +142,7 @@ class DropFolder:
                     self.landing.append(path)
                     continue
                 captured = inbox.add(item, arrived=arrived)
-                self._stored |= {path: captured.attachment} if captured.attachment else {}
+                self._stored |= {fold(str(path)): captured.attachment} if captured.attachment else {}
                 if signature_of(path) != signature:
                     self.landing.append(path)
                     continue

@@ -98,7 +98,7 @@ def orphan(context: Context) -> Iterator[Fault]:
         links_out = any(found.path != path and found.path in vault.notes for found in vault.resolutions[path])
         if links_out or note.blank or roles.is_dated(note) or roles.is_retired(note) or roles.is_pinned(note):
             continue
-        if not (vault.in_inbox(path) or roles.is_put_away(path) or vault.unseen_linker(path)):
+        if not (vault.in_inbox(path) or roles.is_put_away(path) or vault.unparsed.linker_of(path)):
             yield Fault(path, 1, "Nothing links here, and it links to no note")
 
 
@@ -126,7 +126,7 @@ def unused_attachment(context: Context) -> Iterator[Fault]:
     mentions += [[vault.read(path).decode(errors="replace")] for path in vault.listing.files if path.endswith(".base")]
     named = _names_in(msgspec.json.encode(mentions).decode(), set(unlinked))
     for path in sorted(path for name, paths in unlinked.items() if name not in named for path in paths):
-        if not vault.unseen_linker(path):
+        if not vault.unparsed.linker_of(path):
             yield Fault(path, 1, "No note links to it or embeds it")
 
 
