@@ -5,10 +5,14 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
+import msgspec
 import xxhash
 
 from vaulttools.errors import VaultError
+
+T = TypeVar("T")
 
 STATE = ".vaulttools"
 LOCAL = f"{STATE}/local"
@@ -98,6 +102,14 @@ def _take_attributes(old: Path, new: Path) -> None:
     # On macOS, an earlier modification time takes the creation time back with it.
     os.utime(new, (was.st_atime, getattr(was, "st_birthtime", was.st_mtime)))
     os.utime(new)
+
+
+def read_state(path: Path, kind: type[T]) -> T:
+    """A JSON file that can be made again, so one that is missing or damaged counts as empty."""
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=kind) if path.is_file() else kind()
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        return kind()
 
 
 def sweep_scratch_files(folder: Path) -> None:

@@ -72,6 +72,10 @@ class Journal(msgspec.Struct):
     def of(self, kind: type[E]) -> list[E]:
         return [event for event in self.events if isinstance(event, kind)]
 
+    def nights(self) -> list[Cycle]:
+        """The cycles that were really run."""
+        return [cycle for cycle in self.of(Cycle) if not cycle.backfilled]
+
 
 def note_key(path: str) -> str:
     import unicodedata

@@ -6,7 +6,6 @@ import re
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -20,9 +19,11 @@ from vaulttools.capture import capture
 from vaulttools.errors import VaultError
 from vaulttools.index.snapshot import take_snapshot
 from vaulttools.index.text import searchable, with_text_index
+from vaulttools.phrasing import short
 from vaulttools.proposals.queue import load_queue
 from vaulttools.recall import Result, Searcher
 from vaulttools.recall.brief import as_data, make_brief
+from vaulttools.recall.ranking import with_cards
 from vaulttools.recall.searcher import record_use
 from vaulttools.stages import upkeep
 from vaulttools.vault.files import read_file
@@ -74,8 +75,7 @@ class Tools:
         pages = math.ceil(len(text) / _PAGE)
         if page > pages and (line, page) != (1, 1):
             raise VaultError(f"{path} ends before that")
-        in_succession = with_text_index(vault, lambda index: index.cards(index.in_succession()))
-        newer = replace(vault, notes={card.path: card for card in in_succession.values()}).successors.get(path)
+        newer = with_text_index(vault, lambda index: with_cards(vault, index, [])).successors.get(path)
         heading = f"{path}:{line}" + (f" (superseded by {', '.join(newer)})" if newer else "")
         notices = [f"This is page {page} of {pages}."] * (pages > 1) + record_use(self._root, [path], time.time())
         return "\n".join([as_data(f"{heading}\n{text[(page - 1) * _PAGE : page * _PAGE]}"), *notices])
@@ -119,7 +119,7 @@ class Tools:
         if waiting:
             shown = sorted(waiting, key=lambda proposal: -proposal.confidence)[:_MAX_PROPOSALS]
             lines.append(f"{len(shown)} of {len(waiting)} proposals. Only the user applies them, with `memory review`.")
-            lines.append(as_data("\n".join(f"{p.id} {p.title}. Why: {_cut(p.reason)}" for p in shown)))
+            lines.append(as_data("\n".join(f"{p.id} {p.title}. Why: {short(p.reason, _MAX_REASON)}" for p in shown)))
         return "\n".join(lines)
 
     def _find(self, name: str) -> tuple[Vault, str]:
@@ -159,7 +159,3 @@ def _passage(result: Result) -> str:
     replaces = f" (supersedes {result.why.replaces})" * bool(result.why.replaces)
     is_retired = " (retired: superseded, expired or quarantined)" * ("retired" in result.why.factors)
     return f"{result.path}:{result.line}{heading}{replaces}{is_retired}\n{result.snippet}"
-
-
-def _cut(text: str) -> str:
-    return text if len(text) <= _MAX_REASON else f"{text[:_MAX_REASON]}…"

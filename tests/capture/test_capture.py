@@ -161,7 +161,7 @@ def test_a_note_that_now_says_something_else_absorbs_nothing(make_vault):
 
 
 def test_a_stale_catalogue_is_checked_against_the_file(make_vault, monkeypatch):
-    monkeypatch.setattr("vaulttools.capture.catalogue._COARSEST_TICK", 0)
+    monkeypatch.setattr("vaulttools.capture.catalogue.COARSE_TICK", 0)
     vault = make_vault({"Studio/Repairs.md": TEXT})
     capture(vault.root, "Something else", NOW)
     vault.write({"Studio/Repairs.md": "All mended."})

@@ -6,8 +6,8 @@ import pytest
 from support import needs_symlinks
 
 from vaulttools import review
-from vaulttools.cli.outcome import owners_word
 from vaulttools.index.notes import open_vault
+from vaulttools.proposals.apply import owners_word
 from vaulttools.proposals.operations import Move
 from vaulttools.proposals.undo import undo
 

@@ -17,12 +17,12 @@ import apsw
 
 from vaulttools.capture.sameness import fingerprint
 from vaulttools.index.database import with_database
-from vaulttools.vault.files import UNSETTLED, is_report, read_file
+from vaulttools.vault.files import COARSE_TICK, UNSETTLED, is_report, read_file
 from vaulttools.vault.layout import MAX_NOTE_BYTES, body_start_of
 from vaulttools.vault.note import as_list, is_markdown
 from vaulttools.vault.reader import read_note
 from vaulttools.vault.resolve import fold
-from vaulttools.vault.syntax import whole_link
+from vaulttools.vault.syntax import target_of
 
 _SCHEMA = """
 create table if not exists folder (path text primary key, stamp integer, children text) without rowid;
@@ -36,7 +36,6 @@ create index if not exists by_stated on file (stated) where stated is not null;
 create index if not exists by_supersedes on file (supersedes) where supersedes is not null;
 """
 _STATED = re.compile(rb"""\n(?:document_)?fingerprint: *["']?([0-9a-f]{16})""")
-_COARSEST_TICK = 2.1  # Seconds. Within it, a second change may leave a folder's time as it was.
 
 
 class Survey(NamedTuple):
@@ -87,7 +86,7 @@ def _refresh(database: apsw.Connection, root: Path, inbox: str) -> None:
         if stat.st_ino and (stat.st_dev, stat.st_ino) in visited:
             continue  # A loop of symbolic links.
         visited.add((stat.st_dev, stat.st_ino))
-        stamp = UNSETTLED if abs(now - stat.st_mtime) < _COARSEST_TICK else _stamp(stat)
+        stamp = UNSETTLED if abs(now - stat.st_mtime) < COARSE_TICK else _stamp(stat)
         old_stamp, children = known.pop(folder, (UNSETTLED, ""))
         if stamp != old_stamp or stamp == UNSETTLED or folder == f"{inbox}/":
             children = "/".join(_relist(database, root, folder))
@@ -138,5 +137,5 @@ def _describe(root: Path, path: str, size: int) -> tuple[str | None, str | None,
     start = body_start_of(data)
     stated, olds = _STATED.search(data, 0, start), []
     if b"supersedes" in data[:start].lower():
-        olds = [(whole_link(old) or (old,))[0] for old in as_list(read_note(path, data[:start]).get("supersedes"))]
+        olds = [target_of(old) for old in as_list(read_note(path, data[:start]).get("supersedes"))]
     return fingerprint(data[start:]), stated[1].decode() if stated else None, "\n".join(olds) or None

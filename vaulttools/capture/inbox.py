@@ -24,6 +24,7 @@ from vaulttools.vault.compose import compose_note
 from vaulttools.vault.files import FileStat, Listing
 from vaulttools.vault.note import is_markdown, name_of, title_of
 from vaulttools.vault.resolve import fold, split_anchor
+from vaulttools.vault.syntax import whole_link
 
 if TYPE_CHECKING:
     from vaulttools.vault.vault import Vault
@@ -211,7 +212,7 @@ def _stem_and_extension(attachment: Attachment) -> tuple[str, str]:
 
 
 def _linked_name(given: str) -> str:
-    return split_anchor(given[2:-2].partition("|")[0])[0] if given.startswith("[[") and given.endswith("]]") else given
+    return split_anchor(link[0])[0] if (link := whole_link(given)) else given
 
 
 def _again(number: int) -> str:

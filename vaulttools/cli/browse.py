@@ -100,7 +100,7 @@ def graph_command(call: Call, notes: tuple[str, ...], form: str | None, output: 
 
 
 def _topic_lines(topics: "Topics") -> Iterator[str]:
-    from vaulttools.reports.markup import counted
+    from vaulttools.phrasing import counted
 
     yield from (f"{len(topic.notes):7,}  {topic.title}" for topic in topics.main)
     for groups, noun in ((topics.smaller, "smaller topic"), (topics.islands, "island")):

@@ -94,7 +94,7 @@ def completion_command(call: Call, shell: str | None) -> None:
 
 def _status_rows(call: Call, found: "Overview") -> Iterator[tuple[str, str]]:
     from vaulttools.pause import PAUSED_NOTICE
-    from vaulttools.reports.markup import counted
+    from vaulttools.phrasing import counted
     from vaulttools.scheduling.status import moment
 
     yield "Vault", f"{found.vault}, {counted(found.notes, 'note')}"

@@ -36,7 +36,7 @@ def inbox_command(call: Call, review: bool, dry_run: bool) -> int:
 
 
 def _lines(inbox: str, items: list["Item"], ages: dict[str, int]) -> Iterator[str]:
-    from vaulttools.reports.markup import counted
+    from vaulttools.phrasing import counted
     from vaulttools.stages.upkeep import NEEDS_YOUR_EYE
 
     sections = {

@@ -68,7 +68,7 @@ def _backfill(call: Call, today: "Snapshot") -> list["Cycle"]:
 
 
 def _table(cycles: list["Cycle"]) -> Iterator[str]:
-    from vaulttools.reports.markup import counted
+    from vaulttools.phrasing import counted
     from vaulttools.stages.meters import METERS
     from vaulttools.vault.dates import day_of
 

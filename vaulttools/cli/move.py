@@ -51,7 +51,8 @@ def restore_command(call: Call, note: str, dry_run: bool) -> int:
 
 
 def _move(call: Call, where: Callable[["Snapshot"], "Move"], dry_run: bool) -> int:
-    from vaulttools.cli.outcome import carry_out, owners_word
+    from vaulttools.cli.outcome import carry_out
+    from vaulttools.proposals.apply import owners_word
 
     def plan(snapshot: "Snapshot") -> list["Proposal"]:
         move = where(snapshot)

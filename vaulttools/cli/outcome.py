@@ -7,12 +7,11 @@ import click
 from vaulttools.cli.common import Call
 from vaulttools.errors import VaultError
 from vaulttools.index.snapshot import Snapshot
+from vaulttools.phrasing import counted
 from vaulttools.proposals.apply import OWNER
 from vaulttools.proposals.diff import unified_diff
 from vaulttools.proposals.draft import Change
-from vaulttools.proposals.operations import Operation
 from vaulttools.proposals.proposal import Proposal
-from vaulttools.reports.markup import counted
 from vaulttools.review import Answers, Outcome, answer
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
@@ -23,11 +22,6 @@ def coloured_diff(changes: list[Change], context: int = 3) -> Iterator[str]:
         for line in unified_diff(change, context).replace("\r\n", "\n").removesuffix("\n").split("\n"):
             is_header = line.startswith(("diff --git ", "--- a/", "+++ b/", "rename "))
             yield click.style(line, bold=True) if is_header else click.style(line, fg=_DIFF_COLOURS.get(line[:1]))
-
-
-def owners_word(kind: str, title: str, paths: list[str], operations: list[Operation]) -> Proposal:
-    """What a command such as `move` does at once. It goes the way of any proposal, so it can be undone."""
-    return Proposal(stage=OWNER, kind=kind, title=title, reason="", confidence=1, paths=paths, operations=operations)
 
 
 def carry_out(call: Call, plan: Callable[[Snapshot], list[Proposal]], *, dry_run: bool) -> int:

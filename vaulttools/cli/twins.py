@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 import click
 
 from vaulttools.cli.common import Call, command, dry_run_option, names
-from vaulttools.errors import VaultError
 
 if TYPE_CHECKING:
     from vaulttools.index.snapshot import Snapshot
@@ -66,30 +65,14 @@ def merge_command(call: Call, copy: str, into: str, dry_run: bool) -> int:
 
     INTO gains the text, tags, aliases and properties that only COPY has. COPY stays, marked as superseded.
     """
-    from vaulttools.cli.outcome import carry_out, owners_word
-    from vaulttools.stages.dedup import merge_proposal
+    from vaulttools.cli.outcome import carry_out
+    from vaulttools.proposals.apply import owners_word
+    from vaulttools.stages.dedup.merge import merge_proposal, require_mergeable
 
     def plan(snapshot: "Snapshot") -> list["Proposal"]:
         paths = [snapshot.vault.find(call.relative(name)) for name in (copy, into)]
-        _require_mergeable(snapshot, *paths)
+        require_mergeable(snapshot.vault, *paths)
         proposal = merge_proposal(snapshot, *paths)
         return [owners_word("merge", f"{proposal.title}. {proposal.reason}", paths, proposal.operations)]
 
     return carry_out(call, plan, dry_run=dry_run)
-
-
-def _require_mergeable(snapshot: "Snapshot", copy: str, keep: str) -> None:
-    from vaulttools.vault.note import is_markdown
-
-    vault = snapshot.vault
-    if copy == keep:
-        raise VaultError(f"{copy} cannot be merged into itself")
-    for path in (copy, keep):
-        if not is_markdown(path) or path not in vault.notes:
-            raise VaultError(f"{path} is not a note")
-        if cause := vault.notes[path].unreadable:
-            raise VaultError(f"{path} cannot be read: {cause}")
-        if problem := vault.notes[path].bad_properties:
-            raise VaultError(f"The properties of {path} do not parse: {problem.message}")
-        if path in vault.successors:
-            raise VaultError(f"{path} is already superseded by {vault.successors[path][0]}")

@@ -18,8 +18,8 @@ def undo_command(call: Call, number: int | None, dry_run: bool) -> None:
     Edits that you have made since are kept. If they are in the way, nothing is changed.
     """
     from vaulttools.cli.outcome import coloured_diff
+    from vaulttools.phrasing import counted
     from vaulttools.proposals.undo import undo
-    from vaulttools.reports.markup import counted
     from vaulttools.review import deciding
 
     if call.recovered and number is None:

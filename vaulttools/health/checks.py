@@ -20,8 +20,8 @@ from vaulttools.index.notes import open_vault
 from vaulttools.index.vectors import check_model, coverage
 from vaulttools.journal import JOURNAL, read_journal
 from vaulttools.pause import is_paused
+from vaulttools.phrasing import counted
 from vaulttools.proposals.proposal import KINDS
-from vaulttools.reports.markup import counted
 from vaulttools.scheduling.manifest import load_jobs
 from vaulttools.scheduling.status import JobStatus, job_statuses, moment
 from vaulttools.stages.lint import RULES

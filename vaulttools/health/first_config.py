@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from vaulttools.config import Config
 from vaulttools.index.snapshot import take_snapshot
-from vaulttools.reports.markup import counted
+from vaulttools.phrasing import counted
 from vaulttools.scheduling.manifest import load_job
 from vaulttools.vault.vault import Vault
 from vaulttools.vault.words import body_text, plain_text

@@ -6,7 +6,6 @@ from pathlib import Path
 from msgspec import Struct
 
 from vaulttools.index.snapshot import take_snapshot
-from vaulttools.journal import Cycle
 from vaulttools.pause import is_paused
 from vaulttools.proposals.queue import load_queue
 from vaulttools.reports.folder import DIGEST, report_path
@@ -45,7 +44,7 @@ class Overview(Struct, kw_only=True):
 def overview(root: Path, now: float) -> Overview:
     snapshot = take_snapshot(root, now, for_reports=False)
     vault = snapshot.vault
-    cycles = [cycle for cycle in snapshot.journal.of(Cycle) if not cycle.backfilled]
+    cycles = snapshot.journal.nights()
     digest_path = report_path(root, DIGEST)
     written = digest_path if (root / digest_path).exists() else None
     proposals, ticks = load_queue(root).waiting(snapshot), read_ticks(root)

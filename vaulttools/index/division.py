@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 import xxhash
 
-from vaulttools.disk import LOCAL, local, write_atomically
+from vaulttools.disk import LOCAL, local, read_state, write_atomically
 from vaulttools.index.louvain import Labels, louvain, modularity
 from vaulttools.index.note_graph import NoteGraph, note_graph
 from vaulttools.index.snapshot import Snapshot
@@ -50,12 +50,7 @@ def communities(snapshot: Snapshot) -> Labels:
 
 
 def last_division(snapshot: Snapshot) -> Division:
-    """Losing it only means that the notes are divided afresh, so a damaged one counts as none."""
-    path = snapshot.vault.root / LOCAL / _FILE
-    try:
-        division = msgspec.json.decode(path.read_bytes(), type=Division) if path.is_file() else Division()
-    except (msgspec.DecodeError, UnicodeDecodeError):
-        return Division()
+    division = read_state(snapshot.vault.root / LOCAL / _FILE, Division)
     is_sound = all(0 <= label < len(division.communities) for label in division.communities.values())
     return division if division.version == FORMAT and is_sound else Division()
 

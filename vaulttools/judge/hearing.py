@@ -11,9 +11,9 @@ from vaulttools.disk import short_hash
 from vaulttools.index.database import remembered
 from vaulttools.index.snapshot import Snapshot
 from vaulttools.judge.client import JudgeError, Verdict, ask
+from vaulttools.phrasing import counted
 from vaulttools.proposals.proposal import Proposal
 from vaulttools.proposals.queue import Attention, is_answered
-from vaulttools.reports.markup import counted
 from vaulttools.stages import StageResult
 from vaulttools.stages.dedup import CONTRADICTIONS, TWINS
 from vaulttools.vault.note import title_of

@@ -6,7 +6,7 @@ from vaulttools.index.snapshot import Snapshot
 from vaulttools.journal import AnyEvent, Edited, Moved, Used, device_id, note_key
 from vaulttools.proposals import transaction
 from vaulttools.proposals.draft import Change
-from vaulttools.proposals.operations import Move
+from vaulttools.proposals.operations import Move, Operation
 from vaulttools.proposals.outcomes import StaleError
 from vaulttools.proposals.proposal import Edit, Fold, Proposal, Skipped
 from vaulttools.proposals.transaction import MovedOnError, Record
@@ -21,6 +21,11 @@ class Applied(NamedTuple):
     proposals: list[Proposal]
     skipped: list[Skipped]
     changes: list[Change]
+
+
+def owners_word(kind: str, title: str, paths: list[str], operations: list[Operation]) -> Proposal:
+    """What a command such as `move` does at once. It goes the way of any proposal, so it can be undone."""
+    return Proposal(stage=OWNER, kind=kind, title=title, reason="", confidence=1, paths=paths, operations=operations)
 
 
 def apply_proposals(

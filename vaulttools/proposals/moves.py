@@ -3,10 +3,10 @@
 from vaulttools.proposals.draft import Draft
 from vaulttools.proposals.link_edits import Redirect, pointers, redirect_links
 from vaulttools.proposals.outcomes import StaleError
-from vaulttools.vault.note import folder_of, is_markdown, name_of
+from vaulttools.vault.note import folder_of, name_of
 from vaulttools.vault.reader import read_note
 from vaulttools.vault.resolve import split_anchor
-from vaulttools.vault.spelling import spell_path, style_of
+from vaulttools.vault.spelling import respell
 
 
 def move_files(draft: Draft, places: dict[str, str]) -> None:
@@ -61,9 +61,7 @@ def _keep_links_of(file: str, before: Draft, after: Draft, moved: dict[str, str]
             return Redirect(meant) if meant and meant != old.path else None
         if not meant or (found.path == meant and set(found.rivals) <= set(old.rivals)):
             return None
-        written = split_anchor(target)[0]
-        style = style_of(written, after.vault.obsidian)
-        spelled = spell_path(after.resolver, meant, place, style, keep_md=is_markdown(name_of(written)))
+        spelled = respell(after.resolver, after.vault.obsidian, split_anchor(target)[0], meant, place)
         if spelled is None:
             raise StaleError(f"no link from {file} could reach {meant}")
         return Redirect(spelled)

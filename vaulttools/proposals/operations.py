@@ -12,9 +12,8 @@ from vaulttools.proposals.outcomes import AlreadyDoneError, StaleError
 from vaulttools.vault.anchors import has_anchor
 from vaulttools.vault.compose import Value
 from vaulttools.vault.layout import digest_of
-from vaulttools.vault.note import is_markdown
 from vaulttools.vault.resolve import split_anchor
-from vaulttools.vault.spelling import new_link, spell_path, style_of
+from vaulttools.vault.spelling import new_link, respell
 
 
 class Step(msgspec.Struct, frozen=True, tag_field="op", tag=True):
@@ -115,8 +114,7 @@ class Retarget(Step, frozen=True):
         written = split_anchor(self.link)[0]
         spelled: str | None = written
         if self.anchor is None:
-            style = style_of(written, draft.vault.obsidian)
-            spelled = spell_path(draft.resolver, target, note.path, style, keep_md=is_markdown(written))
+            spelled = respell(draft.resolver, draft.vault.obsidian, written, target, note.path)
         if spelled is None:
             raise StaleError(f"no link can reach {self.target}")
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import msgspec
 
-from vaulttools.disk import LOCAL, local, write_atomically
+from vaulttools.disk import LOCAL, local, read_state, write_atomically
 from vaulttools.errors import VaultError
 from vaulttools.index.snapshot import Snapshot
 from vaulttools.proposals.proposal import Proposal
@@ -44,12 +44,8 @@ def is_rejected(proposal: Proposal, snapshot: Snapshot) -> bool:
 
 
 def load_queue(root: Path) -> Queue:
-    """The next cycle makes a lost queue again, so a damaged one counts as empty."""
     path = root / LOCAL / "queue.json"
-    try:
-        queue = msgspec.json.decode(path.read_bytes(), type=Queue) if path.is_file() else Queue()
-    except (msgspec.DecodeError, UnicodeDecodeError):
-        return Queue()
+    queue = read_state(path, Queue)
     if queue.version > FORMAT:
         raise VaultError(f"{path} was written by a newer vaulttools; upgrade to read it")
     return queue

@@ -7,10 +7,9 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from vaulttools.index.snapshot import Snapshot
-from vaulttools.journal import Cycle
 from vaulttools.pause import is_paused
+from vaulttools.phrasing import counted
 from vaulttools.proposals.queue import load_queue
-from vaulttools.reports.markup import counted
 from vaulttools.stages import upkeep
 from vaulttools.stages.inbox import inbox_notes
 from vaulttools.vault.dates import DAY, day_of
@@ -86,7 +85,7 @@ def as_data(text: str) -> str:
 
 def make_brief(snapshot: Snapshot) -> Brief:
     vault, queue = snapshot.vault, load_queue(snapshot.vault.root)
-    cycles = [cycle for cycle in snapshot.journal.of(Cycle) if not cycle.backfilled]
+    cycles = snapshot.journal.nights()
     errors = cycles[-1].meters.get("errors") if cycles else None
     still_open = {
         kind: [note for note in notes if not vault.is_linked_in(note.path)]

@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vaulttools.journal import Cycle, Journal
+from vaulttools.phrasing import counted
 from vaulttools.reports.charts import chart, chart_grid
 from vaulttools.reports.folder import DASHBOARD, FOOTER, publish
-from vaulttools.reports.markup import counted, link, text
+from vaulttools.reports.markup import link, text
 from vaulttools.reports.trends import Answers, Reading, answers_by_week, monday_of, readings
 from vaulttools.stages.meters import METERS
 

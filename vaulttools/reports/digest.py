@@ -5,11 +5,12 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from vaulttools.phrasing import counted
 from vaulttools.proposals.branch import Branch
 from vaulttools.proposals.proposal import Proposal
 from vaulttools.proposals.queue import Attention
 from vaulttools.reports.folder import DIGEST, FOOTER, publish
-from vaulttools.reports.markup import counted, link, text
+from vaulttools.reports.markup import link, text
 from vaulttools.reports.review_map import STAGE_HEADINGS
 from vaulttools.stages import Finding
 from vaulttools.stages.meters import METERS

@@ -4,8 +4,9 @@ from itertools import groupby
 from pathlib import Path
 
 from vaulttools.disk import REPORTS, inside
+from vaulttools.phrasing import counted
 from vaulttools.reports.folder import FOOTER, is_own, publish
-from vaulttools.reports.markup import counted, link, text
+from vaulttools.reports.markup import link, text
 from vaulttools.stages import Finding
 from vaulttools.stages.lint import RULES
 

@@ -35,7 +35,3 @@ def for_terminal(report: str) -> str:
     """A report without its link addresses, emphasis and escapes."""
     without_links = re.sub(r"(?<!\\)\[((?:\\.|[^\\\]])*)\]\(obsidian://[^)\s]*\)", r"\1", report)
     return re.sub(r"\\(.)|\*\*", r"\1", without_links).strip()
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Postfix, Prefix
 
+from vaulttools.phrasing import counted
 from vaulttools.proposals.diff import changed_lines
 from vaulttools.proposals.draft import Change
 from vaulttools.proposals.proposal import Edit
 from vaulttools.proposals.queue import Attention
 from vaulttools.reports.folder import FOOTER, REVIEW_MAP, publish, read_report
-from vaulttools.reports.markup import counted, link, quoted_diff, text
+from vaulttools.reports.markup import link, quoted_diff, text
 
 STAGE_HEADINGS = {
     "lint": "Repairs",

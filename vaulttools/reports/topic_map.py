@@ -7,10 +7,11 @@ from pathlib import Path
 
 from vaulttools.index.topic_names import title_case
 from vaulttools.index.topics import Topic, Topics
+from vaulttools.phrasing import counted
 from vaulttools.reports.canvas import LEGEND, OWN, Canvas, Card, Line, canvas_text, read_canvas
 from vaulttools.reports.folder import MARK, TOPIC_MAP, publish, read_report
 from vaulttools.reports.layout import GAP, HEIGHT, WIDTH, Place, arrange, facing_sides, is_in_sight
-from vaulttools.reports.markup import counted, link, text
+from vaulttools.reports.markup import link, text
 from vaulttools.vault.note import folder_of, name_of, title_of
 
 _CENTRAL_NOTES, _MAX_GROUPS, _MAX_UNLINKED = 5, 60, 24

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 
 import msgspec
 
-from vaulttools.disk import cache_folder, write_atomically
+from vaulttools.disk import cache_folder, read_state, write_atomically
 from vaulttools.errors import VaultError
 
 if TYPE_CHECKING:
@@ -57,10 +57,7 @@ class Logbook:
 
     def runs(self, *, holding_lock: bool = False) -> list[Run]:
         """Oldest first. A damaged record counts as empty, so that it cannot keep the job from running."""
-        try:
-            stored = msgspec.json.decode(self._runs.read_bytes(), type=_Stored)
-        except (OSError, msgspec.DecodeError, UnicodeDecodeError):
-            return []
+        stored = read_state(self._runs, _Stored)
         if stored.version > FORMAT:
             raise VaultError(f"{self._runs} was written by a newer vaulttools; upgrade to read it")
         if stored.runs and stored.runs[-1].ended == "running" and (holding_lock or not self._is_running()):

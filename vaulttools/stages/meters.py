@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from vaulttools.index.snapshot import Snapshot
-from vaulttools.journal import Cycle
 from vaulttools.stages import StageResult
 from vaulttools.stages.inbox import inbox_notes
 from vaulttools.vault import roles
@@ -80,7 +79,7 @@ def run(snapshot: Snapshot) -> StageResult:
 
 def earlier_meters(snapshot: Snapshot, meters: dict[str, float]) -> dict[str, float]:
     """The last cycle's readings. A run today that read just the same was this cycle, run again."""
-    cycles = [cycle for cycle in snapshot.journal.of(Cycle) if not cycle.backfilled]
+    cycles = snapshot.journal.nights()
     while cycles and cycles[-1].meters == meters and day_of(cycles[-1].time) == day_of(snapshot.now):
         cycles.pop()
     return {name: value for cycle in cycles for name, value in cycle.meters.items()}

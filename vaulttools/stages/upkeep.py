@@ -9,7 +9,9 @@ from typing import NamedTuple
 from vaulttools.errors import VaultError
 from vaulttools.index.snapshot import Snapshot
 from vaulttools.journal import Feedback, note_key
-from vaulttools.proposals.operations import Move, Operation, SetProperty, Unchanged
+from vaulttools.phrasing import counted
+from vaulttools.proposals.apply import owners_word
+from vaulttools.proposals.operations import Append, Move, Operation, SetProperty, Unchanged
 from vaulttools.proposals.places import in_view
 from vaulttools.proposals.proposal import Proposal
 from vaulttools.proposals.queue import Attention
@@ -41,7 +43,7 @@ class Record(NamedTuple):
         return sum(self) >= MIN_USES and self.helped / sum(self) < MIN_SUCCESS
 
     def __str__(self) -> str:
-        return f"helped in {self.helped} of {sum(self)} {'use' if sum(self) == 1 else 'uses'}"
+        return f"helped in {self.helped} of {counted(sum(self), 'use')}"
 
 
 def run(snapshot: Snapshot) -> StageResult:
@@ -137,6 +139,25 @@ def reinstating(note: Note) -> list[Operation]:
     active = SetProperty(note.path, "status", "active", replaces=(note.status,))
     is_put_away = note.status == "expired" and roles.is_archived(note.path)
     return [active, Move(note.path, in_view(note.path))] if is_put_away else [active]
+
+
+def resolution(snapshot: Snapshot, name: str, answer: str) -> Proposal:
+    """What `memory resolve` does to a note."""
+    note = snapshot.vault.notes.get(path := snapshot.vault.find(name))
+    operations: list[Operation]
+    if note and note.status == QUARANTINED:
+        title, operations = f"Lift the quarantine of {note.title}", reinstating(note)
+    elif note and (kind := open_kind(note)):
+        title = f"{'Confirm' if kind == 'speculative' else 'Resolve'} {note.title}"
+        word = SetProperty(path, SETTLED_BY[kind], day_of(snapshot.now), replaces=("false",))
+        operations = [word, *(reinstating(note) if kind == "speculative" else [])]
+    elif note and note.kind in SETTLED_BY:
+        raise VaultError(f"{path} is not open, so there is nothing to resolve")
+    else:
+        raise VaultError(f"{path} is not a question, a handoff, a speculative note or in quarantine")
+    if answer.strip():
+        operations.insert(0, Append(path, f"**Answer:** {answer.strip()}"))
+    return owners_word("resolve", title, [path], operations)
 
 
 def _may_expire(vault: Vault, note: Note) -> bool:

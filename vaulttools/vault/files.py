@@ -13,7 +13,7 @@ from vaulttools.vault.note import name_of
 
 UNSETTLED = 0
 _READING = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
-_FINE_TICK, _COARSE_TICK = 0.05, 2.1  # File times tick by a few milliseconds at best, and by two seconds on FAT.
+_FINE_TICK, COARSE_TICK = 0.05, 2.1  # File times tick by a few milliseconds at best, and by two seconds on FAT.
 
 
 class FileStat(Struct, frozen=True, gc=False):
@@ -61,7 +61,7 @@ def list_files(root: Path) -> Listing:
 
 def _list_folder(root: Path, prefix: str, listing: Listing, followed: list[Path]) -> list[str]:
     """Adds one folder's files to the listing, and returns its subfolders. Every command waits for this loop."""
-    lately = time.time() - _COARSE_TICK
+    lately = time.time() - COARSE_TICK
     files, folders = listing.files, []
     with _entries(f"{root}/{prefix}") as entries:
         for entry in entries:
@@ -90,7 +90,7 @@ def _list_folder(root: Path, prefix: str, listing: Listing, followed: list[Path]
 
 def _may_change_unseen(changed: float) -> bool:
     age = time.time() - changed
-    return -_COARSE_TICK < age < (_COARSE_TICK if round(changed, 2) == changed else _FINE_TICK)
+    return -COARSE_TICK < age < (COARSE_TICK if round(changed, 2) == changed else _FINE_TICK)
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from vaulttools.vault.note import folder_of, name_of, title_of, without_md
+from vaulttools.vault.note import folder_of, is_markdown, name_of, title_of, without_md
 from vaulttools.vault.obsidian import Obsidian
 from vaulttools.vault.resolve import Resolver, tidy
 
@@ -30,8 +30,12 @@ def spell_path(resolver: Resolver, path: str, source: str, style: str, *, keep_m
     return None
 
 
-def style_of(written: str, obsidian: Obsidian) -> str:
-    """The style in which an existing link's path is written."""
+def respell(resolver: Resolver, obsidian: Obsidian, written: str, path: str, source: str) -> str | None:
+    """`path` as a link from `source` gives it, in the manner of an existing link's path."""
+    return spell_path(resolver, path, source, _style_of(written, obsidian), keep_md=is_markdown(written))
+
+
+def _style_of(written: str, obsidian: Obsidian) -> str:
     if written.startswith("/"):
         return "rooted"
     if written.startswith("./"):

@@ -42,3 +42,9 @@ def whole_link(value: str) -> tuple[str, str, bool] | None:
     if (match := _MARKDOWN_LINK.fullmatch(value)) and (target := markdown_target(match[2] or match[3] or "")):
         return target, match[1], True
     return None
+
+
+def target_of(value: str) -> str:
+    """What a value names, whether it is a link or a plain path."""
+    link = whole_link(value)
+    return link[0] if link else value

@@ -17,7 +17,7 @@ from vaulttools.vault.layout import MAX_NOTE_BYTES
 from vaulttools.vault.note import Note, as_list, folders_of, is_markdown, name_of, without_md
 from vaulttools.vault.obsidian import Obsidian, load_obsidian
 from vaulttools.vault.resolve import Resolution, Resolver, fold
-from vaulttools.vault.syntax import whole_link
+from vaulttools.vault.syntax import target_of
 from vaulttools.vault.unparsed import Unparsed
 
 _TEMPLATE_FOLDER = r"(?:^|/)[^\w/]*[\d_]*[^\w/]*templates?/"
@@ -163,7 +163,7 @@ class Vault:
     def succession(self, note: Note, key: str) -> list[tuple[str, str | None]]:
         """Each value of `supersedes` or `superseded_by`, a plain path or a link, with the note that it names."""
         values = as_list(note.get(key))
-        return [(text, self.resolver.resolve((whole_link(text) or (text,))[0], note.path).path) for text in values]
+        return [(text, self.resolver.resolve(target_of(text), note.path).path) for text in values]
 
     @cached_property
     def successors(self) -> dict[str, list[str]]:

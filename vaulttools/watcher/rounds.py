@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from vaulttools.capture import Captured
-from vaulttools.disk import local, write_atomically
+from vaulttools.disk import local, read_state, write_atomically
 
 FORMAT = 1
 
@@ -37,11 +37,8 @@ class State(msgspec.Struct):
 
 
 def load_state(root: Path) -> State:
-    """Without it the watcher only repeats itself once, so a damaged one, or another version's, counts as empty."""
-    try:
-        state = msgspec.json.decode(local(root, "watch.json").read_bytes(), type=State)
-    except (FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):
-        return State()
+    """Without it the watcher only repeats itself once, so another version's counts as empty."""
+    state = read_state(local(root, "watch.json"), State)
     return state if state.version == FORMAT else State()
 
 

@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterator
 from itertools import islice
 
 from vaulttools.index.snapshot import Snapshot
+from vaulttools.phrasing import short
 from vaulttools.proposals.outcomes import StaleError
 from vaulttools.proposals.proposal import Proposal
 from vaulttools.proposals.queue import Attention, is_answered
 from vaulttools.stages import StageResult
 from vaulttools.stages.dedup.contradictions import Contradiction, find_contradictions
-from vaulttools.stages.dedup.differences import short
 from vaulttools.stages.dedup.groups import COPY_TIERS, Group, twin_groups
 from vaulttools.stages.dedup.merge import merge_proposal
 from vaulttools.stages.dedup.pairs import Pair

@@ -10,11 +10,10 @@ from vaulttools.proposals.link_edits import Redirect, redirect_links
 from vaulttools.stages.dedup.differences import Text, compare
 from vaulttools.stages.dedup.prints import squeezed
 from vaulttools.stages.dedup.statements import sentences
-from vaulttools.vault.note import is_markdown
 from vaulttools.vault.prose import scan_body
 from vaulttools.vault.reader import read_note
 from vaulttools.vault.resolve import split_anchor
-from vaulttools.vault.spelling import spell_path, style_of
+from vaulttools.vault.spelling import respell
 from vaulttools.vault.vault import Vault
 
 _MAX_VARIANTS, _VARIANT_WORDS, _VARIANT_LENGTH = 3, 2, 160
@@ -86,8 +85,7 @@ def _relinked(vault: Vault, copy: Text, keep: str) -> bytes:
         opens = vault.resolver.resolve(target, copy.path).path
         if not written or not opens or opens == vault.resolver.resolve(target, keep).path:
             return None
-        style = style_of(written, vault.obsidian)
-        return Redirect(spell_path(vault.resolver, opens, keep, style, keep_md=is_markdown(written)) or opens)
+        return Redirect(respell(vault.resolver, vault.obsidian, written, opens, keep) or opens)
 
     body = copy.data[vault.notes[copy.path].body_start :]
     return redirect_links(read_note(copy.path, b"---\n---\n" + body), b"---\n---\n" + body, redirect)

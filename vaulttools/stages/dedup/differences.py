@@ -8,6 +8,7 @@ from typing import NamedTuple
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Indel
 
+from vaulttools.phrasing import short
 from vaulttools.stages.dedup.identity import name, read_name
 from vaulttools.stages.dedup.prints import squeezed
 from vaulttools.stages.dedup.statements import disagreement, sentences
@@ -166,10 +167,6 @@ def contrast(ours: str, theirs: str, labels: tuple[str, str]) -> str:
 def _around(pieces: list[str], start: int, end: int) -> str:
     start, end = max(start - 3, 0), end + 3
     return "…" * bool(start) + " ".join(pieces[start:end]) + "…" * (end < len(pieces))
-
-
-def short(text: str, limit: int = 90) -> str:
-    return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
 
 
 def shown_value(value: object) -> str:

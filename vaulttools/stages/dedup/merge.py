@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from vaulttools.errors import VaultError
 from vaulttools.index.snapshot import Snapshot
 from vaulttools.proposals.operations import AddToList, Append, Operation, SetProperty, Unchanged
 from vaulttools.proposals.proposal import Proposal
@@ -10,7 +11,7 @@ from vaulttools.stages.dedup import identity
 from vaulttools.stages.dedup.carried_text import text_to_carry
 from vaulttools.stages.dedup.differences import Text, contrast, labels_for, shown_value
 from vaulttools.vault import roles
-from vaulttools.vault.note import Note, as_list
+from vaulttools.vault.note import Note, as_list, is_markdown
 from vaulttools.vault.resolve import fold
 from vaulttools.vault.syntax import whole_link
 from vaulttools.vault.vault import Vault
@@ -20,6 +21,21 @@ _NEVER_CARRIED = frozenset(
     {"publish", "dg-publish", "share", "draft", "private", "permalink", "slug", "id", "uid", "uuid", "title"}
     | {"pinned", "heat_pin", "always_load", "lifecycle_tier", "expires", "cssclasses", "status", "supersedes"}
 )
+
+
+def require_mergeable(vault: Vault, copy: str, keep: str) -> None:
+    """For a merge that the owner asks for."""
+    if copy == keep:
+        raise VaultError(f"{copy} cannot be merged into itself")
+    for path in (copy, keep):
+        if not is_markdown(path) or path not in vault.notes:
+            raise VaultError(f"{path} is not a note")
+        if cause := vault.notes[path].unreadable:
+            raise VaultError(f"{path} cannot be read: {cause}")
+        if problem := vault.notes[path].bad_properties:
+            raise VaultError(f"The properties of {path} do not parse: {problem.message}")
+        if path in vault.successors:
+            raise VaultError(f"{path} is already superseded by {vault.successors[path][0]}")
 
 
 def merge_proposal(snapshot: Snapshot, copy: str, keep: str) -> Proposal:

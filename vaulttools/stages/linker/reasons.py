@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vaulttools.index.terms import Matrix
+from vaulttools.phrasing import counted
 from vaulttools.stages.linker.arrays import find
 from vaulttools.stages.linker.corpus import word_hashes
 from vaulttools.stages.linker.ranking import Ranker
@@ -128,7 +129,7 @@ class Explainer:
         if evidence.folders[source] == evidence.folders[target]:
             return "both are in the same folder"
         links = int(self._ranker.view.degrees[target])
-        return f"{self._title(target)} is linked with {links:,} other note{'s' * (links != 1)}"
+        return f"{self._title(target)} is linked with {counted(links, 'other note')}"
 
 
 def cite(spot: Spot) -> str:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from vaulttools.phrasing import counted
 from vaulttools.proposals.operations import Retarget
 from vaulttools.proposals.proposal import Proposal
 from vaulttools.stages.lint.context import Context, Fault
@@ -43,8 +44,7 @@ def wanted_note(context: Context) -> Iterator[Fault]:
     for _, sources in sorted(demand.items(), key=lambda item: (-len(item[1]), item[0])):
         path = next(filter(context.covers, sources), next(iter(sources)))
         link = sources[path]
-        wanted_by = "1 note" if len(sources) == 1 else f"{len(sources)} notes"
-        yield Fault(path, link.line, f"“{split_anchor(link.target)[0]}” is wanted by {wanted_by}")
+        yield Fault(path, link.line, f"“{split_anchor(link.target)[0]}” is wanted by {counted(len(sources), 'note')}")
 
 
 def dead_anchor(context: Context) -> Iterator[Fault]:
