@@ -14,6 +14,7 @@ from vaulttools.stages.linker.arrays import strongest
 from vaulttools.stages.linker.model import default_model
 from vaulttools.stages.linker.ranking import Ranker
 from vaulttools.stages.linker.regression import chances, fit
+from vaulttools.stages.linker.tokens import tokenize
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -98,3 +99,8 @@ def test_any_text_gives_proposals_that_apply(make_vault):
         found += len(proposals)
         assert [skipped.reason for proposal in proposals for skipped in Fold(snapshot.vault, [proposal]).skipped] == []
     assert found > 10
+
+
+@pytest.mark.parametrize("end", ["", "\r\n", "\n\n\n"])
+def test_how_a_note_ends_makes_no_difference(end):
+    assert tokenize("A.md", f"Ash glaze.{end}".encode()) == tokenize("A.md", b"Ash glaze.\n")

@@ -12,6 +12,7 @@ from vaulttools.stages.linker.corpus import Corpus, read_corpus
 from vaulttools.stages.linker.phrases import Phrases, find_phrases
 from vaulttools.stages.linker.tokens import Zone
 from vaulttools.vault.note import folder_of
+from vaulttools.vault.resolve import tidy
 
 MAX_SHARERS = 250  # A word, tag or neighbour that more notes share says little, and would make the work quadratic.
 
@@ -67,7 +68,7 @@ def gather_evidence(snapshot: Snapshot) -> Evidence:
         Shared(corpus.vectors(corpus.zones <= Zone.ALIAS)),
         Shared(_tags(snapshot, corpus.paths)),
         np.array([folders.setdefault(folder_of(path), len(folders)) for path in corpus.paths]),
-        np.array([crc32(path.encode(errors="replace")) for path in corpus.paths]),
+        np.array([crc32(tidy(path).encode(errors="replace")) for path in corpus.paths]),
         links,
         made,
     )

@@ -15,7 +15,7 @@ MIN_CONFIDENCE = 0.25
 _SIMILAR = 0.25  # Below this cosine, a Related link needs a reason that the words do not give.
 _STANDS_OUT, _RIVAL = 1.3, 3  # Notes from one template are all alike, so a partner must be well ahead of the fourth.
 _ORPHAN_MENTION, _ORPHAN_RELATED = 0.3, 0.2
-_MIN_TOKENS = 25
+_MIN_TOKENS = 24
 _WELL_LINKED = 10  # A note with this many neighbours has no need of a Related line.
 
 

@@ -85,7 +85,7 @@ def tokenize(path: str, data: bytes) -> Tokenized:
     add_name(Zone.TITLE, title_of(path))
     for alias in _other_names(data):
         add_name(Zone.ALIAS, alias)
-    text = "\n" + COMMENT.sub(" ", body_text(with_line_feeds(data)))
+    text = "\n" + COMMENT.sub(" ", body_text(with_line_feeds(data))).rstrip()
     done = 0
     for found in _MARKUP.finditer(text):
         add(Zone.PROSE, ADDRESS.sub(".", text[done : found.start()] + "\n" * (found.lastgroup == "heading")))
