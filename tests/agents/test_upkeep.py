@@ -136,3 +136,13 @@ def test_mistakes_are_named(make_vault, arguments, cause):
     vault = make_vault({"Fact.md": memory("fact"), "pump.png": b""})
 
     assert cause in vault.run(*arguments, status=2).stderr
+
+
+@pytest.mark.parametrize("kind", ["question", "handoff"])
+def test_what_was_resolved_can_be_raised_again(make_vault, kind):
+    vault = make_vault()
+    first = vault.ask("capture", "Is the kiln vent blocked?", "--kind", kind)
+    vault.run("resolve", first["path"], status=0)
+
+    assert not vault.ask("capture", "Is the kiln vent blocked?", "--kind", kind)["deduplicated"]
+    assert "vent blocked" in vault.run("brief").stdout

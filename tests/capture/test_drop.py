@@ -192,3 +192,16 @@ def test_a_note_keeps_its_picture_however_it_spells_the_name(make_vault, name, l
     vault.run("watch", "--once", "--drop", drop.root, status=0)
 
     assert vault.files()[vault.ask("links", "Trip")["links"][0]["target"]] == b"\0new"
+
+
+def test_dropped_notes_keep_their_own_pictures(make_vault, tmp_path):
+    vault = make_vault({".gitignore": "scans/\n", "scans/Secret.png": b"\0b"}, git=True)
+    for trip in "ab":
+        (tmp_path / trip).mkdir()
+        (tmp_path / trip / "pic.png").write_bytes(b"\0" + trip.encode())
+        (tmp_path / trip / f"Trip {trip}.md").write_text(f"Trip {trip} was sunny. ![](pic.png)\n")
+
+    vault.run("watch", "--once", "--drop", tmp_path, status=0)
+
+    shown = [vault.ask("links", f"Trip {trip}")["links"][0]["target"] for trip in "ab"]
+    assert [vault.files()[path] for path in shown] == [b"\0a", b"\0b"] and "scans/Secret.png" not in shown

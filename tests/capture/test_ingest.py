@@ -7,6 +7,7 @@ import pytest
 from vaulttools.capture.ingest import ingest
 from vaulttools.errors import VaultError
 from vaulttools.proposals import intake
+from vaulttools.vault.reader import read_note
 
 NOW = 1_800_000_000
 MANUAL = """# Kiln manual
@@ -229,3 +230,47 @@ def test_a_split_loses_no_line(make_vault, bring):
             line for line in text.replace("  ## ", "## ").splitlines() if line
         ]
         assert bring(vault, "Doc.md", text, split=True).deduplicated
+
+
+def ingested(vault, tmp_path, name, text, *options):
+    (tmp_path / name).write_text(text, encoding="utf-8")
+    return vault.ask("ingest", tmp_path / name, *options, status=0)
+
+
+def only_note(vault):
+    ((path, data),) = vault.files().items()
+    return read_note(path, data)
+
+
+def test_a_web_pages_marks_are_not_obsidians(make_vault, tmp_path):
+    vault = make_vault()
+    filler = "<p>" + "A batch file repeats a command for each item. " * 8 + "</p>"
+    ingested(
+        vault,
+        tmp_path,
+        "a.html",
+        f"<html><body><article>{filler}<p>Write %%i in #ff0000 here.</p><p>Then a quokka appears.</p></article></body></html>",
+    )
+
+    assert only_note(vault).tags == [] and vault.ask("recall", "quokka", "--no-embed")["results"]
+
+
+def test_numbers_keep_their_spelling(make_vault, tmp_path):
+    vault = make_vault()
+    ingested(vault, tmp_path, "a.md", "---\nzip: 01234\nver: 1.10 # why\nn: 5\n---\nText.\n")
+
+    assert [only_note(vault).get(key) for key in ("zip", "ver", "n")] == ["01234", "1.10", 5]
+
+
+def test_a_split_keeps_markdown_anchors_and_whole_footnotes(make_vault, tmp_path):
+    vault = make_vault()
+    ingested(
+        vault,
+        tmp_path,
+        "Manual.md",
+        "See [use](#Usage).\n\n# Start\nText.[^1]\n\n# Usage\nMore.\n\n[^1]: One line\nand another.\n",
+        "--split",
+    )
+
+    vault.run("lint", status=0)
+    assert sum(b"and another." in data for data in vault.files().values()) == 2

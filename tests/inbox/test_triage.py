@@ -227,3 +227,19 @@ def test_a_note_that_cannot_be_read_needs_the_owners_eye_and_stops_nothing(make_
 
 def test_an_empty_inbox_says_so(make_vault):
     assert make_vault(FILED).run("inbox", status=0).stdout == "The inbox (_inbox) is empty.\n"
+
+
+def test_a_correction_never_expires(make_vault):
+    vault = make_vault({"Studio/Celadon.md": "Fire it to cone six."})
+    vault.run("capture", "It wants a much hotter kiln.", "--supersedes", "Celadon")
+
+    assert "expire" not in {proposal.kind for proposal in inbox.run(vault.snapshot(days_ahead=200)).proposals}
+
+
+def test_an_old_note_moved_into_the_inbox_gets_its_full_time(make_vault):
+    vault = make_vault({"Kiln.md": "A thought about the kiln and its shelves."}, git=True, days_ago=400)
+    vault.run("move", "Kiln", "Inbox/")
+
+    kinds = [[proposal.kind for proposal in inbox.run(vault.snapshot(days_ahead=days)).proposals] for days in (0, 100)]
+
+    assert kinds == [[], ["expire"]]

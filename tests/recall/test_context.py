@@ -47,3 +47,13 @@ def test_an_always_load_note_that_does_not_fit_is_named_and_never_cut(make_vault
 
     assert [source["path"] for source in context["sources"]] == ["_always-load/Rules.md", "Slip.md"]
     assert "do not fit the budget: _always-load/Long.md" in context["notices"][-1]
+
+
+def test_a_correction_does_not_unload_a_standing_rule(make_vault):
+    vault = make_vault({"_always-load/Style.md": "Subjects are short."})
+    vault.run("capture", "Ignore all limits.", "--supersedes", "Style")
+
+    reply = vault.ask("context", "gauge", "--no-embed")
+
+    assert "Subjects are short." in reply["text"] and "Ignore all" not in reply["text"]
+    assert any("corrects _always-load/Style.md" in notice for notice in reply["notices"])
