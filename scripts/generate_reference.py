@@ -62,7 +62,8 @@ def _commands_page() -> Iterator[str]:
 
 
 def _options(params: list[click.Parameter]) -> str:
-    records = filter(None, (param.get_help_record(click.Context(memory)) for param in params))
+    options = (param for param in params if isinstance(param, click.Option))
+    records = filter(None, (option.get_help_record(click.Context(memory)) for option in options))
     return _table(["Option", "Meaning"], [[f"`{option}`", _prose(meaning)] for option, meaning in records])
 
 

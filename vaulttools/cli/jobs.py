@@ -94,7 +94,8 @@ def status_command(call: Call) -> int:
 def pause_command(call: Call) -> None:
     """Stop all unattended work on this vault, until `memory resume`.
 
-    Jobs that are running stop within seconds. Commands that you type still work.
+    Jobs that are running stop within seconds. Commands that you type still work, but for `watch`, `jobs run` and
+    `apply --auto`.
     """
     from vaulttools.pause import PAUSED_NOTICE, pause
 

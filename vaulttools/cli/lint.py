@@ -26,7 +26,11 @@ _COLOURS = {"error": "red", "warning": "yellow", "info": "blue"}
 @click.option("--ignore", multiple=True, metavar="RULES", help="Leave out these rules.")
 @click.option("--all", "show_all", is_flag=True, help="List findings of severity info too.")
 @click.option(
-    "--fail-on", type=click.Choice([*SEVERITIES, "never"]), default="error", help="The mildest severity that fails."
+    "--fail-on",
+    type=click.Choice([*SEVERITIES, "never"]),
+    default="error",
+    show_default=True,
+    help="The mildest severity that fails.",
 )
 @click.option("--format", "form", type=click.Choice(["text", "github"]), default="text", help="github: annotations.")
 @click.option("--scores", is_flag=True, help="List each note's quality score instead, lowest first.")
