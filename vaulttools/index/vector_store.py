@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import apsw
 
 from vaulttools.disk import cache_folder, short_hash
-from vaulttools.index.database import with_database
+from vaulttools.index.database import COSTLY_VERSION, with_database
 from vaulttools.index.text import as_json
 from vaulttools.vault.vault import Vault
 
@@ -38,7 +38,7 @@ def with_vectors(vault: Vault, work: "Callable[[VectorStore], T]") -> T:
         database.execute(_TABLES)
         return work(VectorStore(database))
 
-    return with_database(vault.root, store_name(vault), run)
+    return with_database(vault.root, store_name(vault), run, COSTLY_VERSION)
 
 
 class VectorStore:

@@ -8,7 +8,7 @@ from msgspec import structs
 
 from vaulttools.config import Judge
 from vaulttools.disk import short_hash
-from vaulttools.index.database import remembered
+from vaulttools.index.database import COSTLY_VERSION, remembered
 from vaulttools.index.snapshot import Snapshot
 from vaulttools.judge.client import JudgeError, Verdict, ask
 from vaulttools.phrasing import counted
@@ -95,7 +95,7 @@ def _answers(settings: Judge, snapshot: Snapshot, questions: list[str]) -> tuple
         def update(last: dict[str, Verdict] | None) -> dict[str, Verdict]:
             return last if last and not new else dict(list(((last or {}) | new).items())[-_MAX_REMEMBERED:])
 
-        return remembered(snapshot.vault.root, "verdicts", dict[str, Verdict], update)
+        return remembered(snapshot.vault.root, "verdicts", dict[str, Verdict], update, COSTLY_VERSION)
 
     keys = {question: short_hash(f"{settings.url}\0{settings.model}\0{question}") for question in questions}
     known = remember({})
