@@ -1,15 +1,14 @@
 """The dream cycle. It changes no note, nor HEAD, nor the git index."""
 
-import os
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection
+from contextlib import AbstractContextManager
 from importlib import import_module
 from pathlib import Path
 
 from vaulttools import journal
 from vaulttools.config import require_known
 from vaulttools.disk import REPORTS, inside, locked, sweep_scratch_files
-from vaulttools.errors import VaultError, describe
+from vaulttools.errors import VaultError, surviving
 from vaulttools.index.snapshot import Snapshot, take_snapshot
 from vaulttools.proposals import guards, transaction
 from vaulttools.proposals.proposal import Fold
@@ -78,14 +77,8 @@ def _chosen_stages(snapshot: Snapshot, only: Collection[str], skip: Collection[s
     return [name for name in STAGES if name not in skip and (name in only if only else name not in configured)]
 
 
-@contextmanager
-def _reporting_failure(night: Night, what: str) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:
-        if os.environ.get("VAULTTOOLS_DEBUG"):
-            raise
-        night.failures.append(f"{what} failed: {describe(error)}")
+def _reporting_failure(night: Night, what: str) -> AbstractContextManager[None]:
+    return surviving(lambda cause: night.failures.append(f"{what} failed: {cause}"))
 
 
 def _record_what_happened(snapshot: Snapshot) -> Snapshot:

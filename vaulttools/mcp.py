@@ -67,7 +67,8 @@ class Tools:
 
     def read(self, path: str, line: Positive = 1, page: Positive = 1) -> str:
         """Read a note, by path or name, from a line on."""
-        vault, path = self._find(path)
+        vault = look_at(self._root)
+        path = _find(vault, path)
         data = read_file(self._root, path, MAX_NOTE_BYTES)
         if cause := read_note(path, data).unreadable:
             raise VaultError(f"{path} cannot be read: {cause}")
@@ -90,7 +91,7 @@ class Tools:
         supersedes: str = "",
     ) -> str:
         """Save a fact. Kinds: decision, procedure, question, speculative, handoff. `supersedes` corrects a note."""
-        old = supersedes and self._find(supersedes)[1]
+        old = supersedes and _find(look_at(self._root), supersedes)
         captured = capture(
             self._root, text, time.time(), title=title, tags=tags, kind=kind, source_url=source_url, supersedes=old
         )
@@ -107,7 +108,7 @@ class Tools:
     def feedback(self, path: str, helped: bool) -> str:
         """Record whether a note you used helped."""
         snapshot = take_snapshot(self._root, time.time(), for_reports=False)
-        event, path, record = upkeep.feedback(snapshot, self._find(path)[1], helped=helped)
+        event, path, record = upkeep.feedback(snapshot, _find(snapshot.vault, path), helped=helped)
         journal.append(self._root, [event])
         return f"Recorded. {path} has {record}."
 
@@ -122,13 +123,13 @@ class Tools:
             lines.append(as_data("\n".join(f"{p.id} {p.title}. Why: {short(p.reason, _MAX_REASON)}" for p in shown)))
         return "\n".join(lines)
 
-    def _find(self, name: str) -> tuple[Vault, str]:
-        """Only what recall could find: no hidden or excluded file, and nothing through a symbolic link."""
-        vault = look_at(self._root)
-        path = vault.find(re.sub(r"^\[\[|\]\]$|(?<=\.md):\d+$", "", name))  # As a link, or as recall cites it.
-        if path not in searchable(vault):
-            raise VaultError(f"{name} is not a note that an agent may read")
-        return vault, path
+
+def _find(vault: Vault, name: str) -> str:
+    """Only what recall could find: no hidden or excluded file, and nothing through a symbolic link."""
+    path = vault.find(re.sub(r"^\[\[|\]\]$|(?<=\.md):\d+$", "", name))  # As a link, or as recall cites it.
+    if path not in searchable(vault):
+        raise VaultError(f"{name} is not a note that an agent may read")
+    return path
 
 
 def serve(root: Path) -> None:

@@ -11,6 +11,7 @@ import msgspec
 from vaulttools.cli.common import Call, command, say
 from vaulttools.disk import write_atomically
 from vaulttools.errors import VaultError
+from vaulttools.phrasing import counted
 from vaulttools.reports.folder import DASHBOARD, DIGEST, REVIEW_MAP, TOPIC_MAP, publish, report_path
 
 if TYPE_CHECKING:
@@ -100,8 +101,6 @@ def graph_command(call: Call, notes: tuple[str, ...], form: str | None, output: 
 
 
 def _topic_lines(topics: "Topics") -> Iterator[str]:
-    from vaulttools.phrasing import counted
-
     yield from (f"{len(topic.notes):7,}  {topic.title}" for topic in topics.main)
     for groups, noun in ((topics.smaller, "smaller topic"), (topics.islands, "island")):
         if groups:

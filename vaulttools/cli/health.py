@@ -8,6 +8,7 @@ import click
 
 from vaulttools.cli.common import Call, command, dry_run_option, say
 from vaulttools.errors import VaultError
+from vaulttools.phrasing import counted
 
 if TYPE_CHECKING:
     from vaulttools.health.checks import Check
@@ -94,7 +95,6 @@ def completion_command(call: Call, shell: str | None) -> None:
 
 def _status_rows(call: Call, found: "Overview") -> Iterator[tuple[str, str]]:
     from vaulttools.pause import PAUSED_NOTICE
-    from vaulttools.phrasing import counted
     from vaulttools.scheduling.status import moment
 
     yield "Vault", f"{found.vault}, {counted(found.notes, 'note')}"

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from vaulttools.cli.common import Call, command, dry_run_option
+from vaulttools.phrasing import counted
 
 if TYPE_CHECKING:
     from vaulttools.stages.inbox.item import Item
@@ -36,7 +37,6 @@ def inbox_command(call: Call, review: bool, dry_run: bool) -> int:
 
 
 def _lines(inbox: str, items: list["Item"], ages: dict[str, int]) -> Iterator[str]:
-    from vaulttools.phrasing import counted
     from vaulttools.stages.upkeep import NEEDS_YOUR_EYE
 
     sections = {

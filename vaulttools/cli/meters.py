@@ -7,6 +7,7 @@ import click
 
 from vaulttools.cli.common import Call, command, progress_bar
 from vaulttools.errors import VaultError
+from vaulttools.phrasing import counted
 
 if TYPE_CHECKING:
     from vaulttools.index.snapshot import Snapshot
@@ -68,7 +69,6 @@ def _backfill(call: Call, today: "Snapshot") -> list["Cycle"]:
 
 
 def _table(cycles: list["Cycle"]) -> Iterator[str]:
-    from vaulttools.phrasing import counted
     from vaulttools.stages.meters import METERS
     from vaulttools.vault.dates import day_of
 

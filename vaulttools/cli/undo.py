@@ -7,6 +7,7 @@ import click
 
 from vaulttools.cli.common import Call, command, dry_run_option
 from vaulttools.errors import VaultError
+from vaulttools.phrasing import counted
 
 
 @command("undo", "memory undo")
@@ -18,7 +19,6 @@ def undo_command(call: Call, number: int | None, dry_run: bool) -> None:
     Edits that you have made since are kept. If they are in the way, nothing is changed.
     """
     from vaulttools.cli.outcome import coloured_diff
-    from vaulttools.phrasing import counted
     from vaulttools.proposals.undo import undo
     from vaulttools.review import deciding
 

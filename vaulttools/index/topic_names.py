@@ -67,7 +67,7 @@ def _hub_titles(snapshot: Snapshot, paths: list[str]) -> Iterator[tuple[str, flo
     """Central notes, by how much of the group they are linked with. Several words say more than a lone name."""
     vault, members = snapshot.vault, set(paths)
     for path in paths[:_HUBS]:
-        linked = vault.backlinks.get(path, set()).union(found.path for found in vault.resolutions[path] if found.path)
+        linked = vault.neighbours(path)
         title = _shown(title_of(path))
         inside = len(linked & members) - 2  # Any note has a couple.
         if inside > 0 and not title.isdigit() and not roles.is_dated(vault.notes[path]):

@@ -106,7 +106,7 @@ def without_md(path: str) -> str:
 
 
 def title_of(path: str) -> str:
-    return without_md(path.rpartition("/")[2])
+    return without_md(name_of(path))
 
 
 def as_list(value: Any) -> list[str]:

@@ -43,6 +43,10 @@ def inbox_folder(configured: str, top_folders: Iterable[str]) -> str:
     return configured.strip("/") or (own[0][1] if own else INBOX)
 
 
+def in_inbox(path: str, inbox: str) -> bool:
+    return (path.startswith(f"{inbox}/") or under(path, INBOX)) and not is_archived(path)
+
+
 def _is_set(note: Note, key: str) -> bool:
     return str(note.get(key)).lower() in ("true", "yes", "on", "1")
 

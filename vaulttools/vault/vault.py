@@ -107,7 +107,7 @@ class Vault:
         return self.as_on_disk(roles.inbox_folder(self.config.inbox.folder, top_folders))
 
     def in_inbox(self, path: str) -> bool:
-        return (path.startswith(f"{self.inbox}/") or roles.under(path, roles.INBOX)) and not roles.is_archived(path)
+        return roles.in_inbox(path, self.inbox)
 
     def read(self, path: str) -> bytes:
         """The file as it is now, which may be newer than its Note. Empty if it has gone."""
@@ -216,6 +216,10 @@ class Vault:
         for source, target, _ in self.edges():
             found[target].add(source)
         return dict(found)
+
+    def neighbours(self, path: str) -> set[str]:
+        """The files that link to this note, and those that it links to."""
+        return self.backlinks.get(path, set()).union(found.path for found in self.resolutions[path] if found.path)
 
     @cached_property
     def unparsed(self) -> Unparsed:

@@ -1,13 +1,12 @@
 """The watcher: brings in dropped files, offers proposals for new inbox notes, and keeps the index warm."""
 
-import os
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack, closing
 from pathlib import Path
 
 from vaulttools.disk import locked
-from vaulttools.errors import VaultError, describe
+from vaulttools.errors import VaultError, surviving
 from vaulttools.pause import PAUSED_NOTICE
 from vaulttools.watcher.arrivals import SETTLE_SECONDS
 from vaulttools.watcher.events import Agenda
@@ -81,15 +80,9 @@ def watch(root: Path, drop: Path | None = None, *, poll: bool = False, tell: Cal
             agenda.want({job: RETRY_SECONDS if failure else _rest(watcher, job, is_polling=agenda.is_polling)})
 
 
-@contextmanager
-def _noting_failure(done: Round) -> Iterator[None]:
+def _noting_failure(done: Round) -> AbstractContextManager[None]:
     """A full disk or a half-edited setting must not end the watcher, nor hide what the round had done."""
-    try:
-        yield
-    except Exception as error:
-        if os.environ.get("VAULTTOOLS_DEBUG"):
-            raise
-        done.failure = describe(error)
+    return surviving(lambda cause: setattr(done, "failure", cause))
 
 
 def _rest(watcher: Watcher, job: str, *, is_polling: bool) -> float:

@@ -18,8 +18,7 @@ _MOST_AT_ONCE = 100  # The queue holds far fewer proposals than these would give
 
 
 def is_intake(path: str, inbox: str) -> bool:
-    is_in = path.startswith(f"{inbox}/") or roles.under(path, roles.INBOX) or roles.under(path, CLIPPINGS)
-    return is_in and not roles.is_archived(path)
+    return roles.in_inbox(path, inbox) or (roles.under(path, CLIPPINGS) and not roles.is_archived(path))
 
 
 class Notes:

@@ -10,7 +10,7 @@ from vaulttools.proposals.proposal import Proposal
 from vaulttools.proposals.queue import Attention, is_answered
 from vaulttools.stages import StageResult
 from vaulttools.stages.dedup.contradictions import Contradiction, find_contradictions
-from vaulttools.stages.dedup.groups import COPY_TIERS, Group, twin_groups
+from vaulttools.stages.dedup.groups import Group, originals, twin_groups
 from vaulttools.stages.dedup.merge import merge_proposal
 from vaulttools.stages.dedup.pairs import Pair
 from vaulttools.stages.dedup.topics import topic_groups
@@ -25,7 +25,7 @@ _MAX_COMPARED = 100  # Comparing takes time, and the review map shows only the f
 def run(snapshot: Snapshot) -> StageResult:
     vault = snapshot.vault
     groups = snapshot.shared(twin_groups)
-    copies = {copy for group in groups if group.tier in COPY_TIERS for copy in group.copies}
+    copies = originals(snapshot).keys()
     attention = list(_possible_twins(vault, [g for g in groups if g.tier == "overlap"] + topic_groups(snapshot)))
     attention += [_shown(found) for found in find_contradictions(snapshot) if copies.isdisjoint(found.paths)]
     # Enough for the queue to have a choice, however many copies there are.
@@ -41,16 +41,15 @@ def propose_for(snapshot: Snapshot, paths: Collection[str]) -> list[Proposal]:
 def _merges(snapshot: Snapshot, paths: Collection[str]) -> Iterator[Proposal]:
     """The inbox stage proposes those of the inbox."""
     vault = snapshot.vault
-    for group in snapshot.shared(twin_groups):
-        for copy in group.copies if group.tier in COPY_TIERS else ():
-            is_asked = copy in paths or group.keep in paths
-            if is_asked and not vault.in_inbox(copy) and not vault.why_protected(vault.notes[copy]):
-                try:
-                    proposal = merge_proposal(snapshot, copy, group.keep)
-                except StaleError:
-                    continue
-                if not is_answered(proposal, snapshot):
-                    yield proposal
+    for copy, keep in originals(snapshot).items():
+        is_asked = copy in paths or keep in paths
+        if is_asked and not vault.in_inbox(copy) and not vault.why_protected(vault.notes[copy]):
+            try:
+                proposal = merge_proposal(snapshot, copy, keep)
+            except StaleError:
+                continue
+            if not is_answered(proposal, snapshot):
+                yield proposal
 
 
 def _possible_twins(vault: Vault, groups: list[Group]) -> Iterator[Attention]:

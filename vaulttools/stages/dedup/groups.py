@@ -46,6 +46,12 @@ def twin_groups(snapshot: Snapshot) -> list[Group]:
     return sorter.groups()
 
 
+def originals(snapshot: Snapshot) -> dict[str, str]:
+    """For each note that a merge would supersede, the one that would be kept."""
+    groups = (group for group in snapshot.shared(twin_groups) if group.tier in COPY_TIERS)
+    return {copy: group.keep for group in groups for copy in group.copies}
+
+
 def is_rejected(snapshot: Snapshot, copy: str, keep: str) -> bool:
     """An owner who has refused the merge has said that they are not twins."""
     return snapshot.is_rejected("merge", [copy, keep])

@@ -65,7 +65,7 @@ def merge_proposal(snapshot: Snapshot, copy: str, keep: str) -> Proposal:
     if left := list(_left_behind(old, new, {step.key for step in carried})):
         reasons.append(f"Only in the copy, and staying there: {'; '.join(left)}.")
     steps += carried
-    if old.get("status") in (None, "", []) or (roles.is_memory(old) and old.status in roles.MEMORY_STATUSES):
+    if _is_empty(old.get("status")) or (roles.is_memory(old) and old.status in roles.MEMORY_STATUSES):
         steps.append(SetProperty(copy, "status", "superseded", replaces=tuple(sorted(roles.MEMORY_STATUSES))))
     steps.append(SetProperty(copy, "superseded_by", keep, names_file=True))
     return Proposal(

@@ -12,7 +12,7 @@ from vaulttools.proposals.outcomes import StaleError
 from vaulttools.proposals.proposal import Proposal
 from vaulttools.proposals.queue import is_answered
 from vaulttools.stages import dedup, upkeep
-from vaulttools.stages.dedup.groups import COPY_TIERS
+from vaulttools.stages.dedup.groups import originals
 from vaulttools.stages.inbox.filing import Home, find_homes
 from vaulttools.stages.inbox.item import Item, nature_of
 from vaulttools.vault import roles
@@ -34,10 +34,9 @@ class Triage:
         self._snapshot, self._vault = snapshot, snapshot.vault
         self._natures = {note.path: nature_of(note.path, self._vault.read(note.path)) for note in notes}
         self._homes = find_homes(snapshot, [path for path, nature in self._natures.items() if not nature.doubt])
-        groups = [group for group in snapshot.shared(dedup.twin_groups) if group.tier in COPY_TIERS]
-        self._twins = {copy: group.keep for group in groups for copy in group.copies}
+        self._twins = originals(snapshot)
         self._corrections = set().union(*self._vault.successors.values())
-        self._kept = {group.keep for group in groups}
+        self._kept = set(self._twins.values())
 
     def decide(self, note: Note) -> Item:
         """The first action that the owner has not turned down, or else why the item stays."""

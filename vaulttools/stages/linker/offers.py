@@ -11,7 +11,7 @@ from vaulttools.proposals.proposal import Proposal
 from vaulttools.proposals.queue import load_queue
 from vaulttools.proposals.text_edits import add_related
 from vaulttools.stages.dedup import twin_groups
-from vaulttools.stages.dedup.groups import COPY_TIERS
+from vaulttools.stages.dedup.groups import originals
 from vaulttools.stages.linker.ranking import Ranker
 from vaulttools.stages.linker.reasons import Explainer, cite
 from vaulttools.stages.linker.shortlist import MIN_CONFIDENCE, Lead
@@ -86,10 +86,8 @@ class Offers:
         return (parents[0][1] or parents[0][0]) if parents else note.path
 
     @cached_property
-    def _leaving(self) -> set[str]:
-        """Notes that a merge would supersede."""
-        groups = (group for group in self._snapshot.shared(twin_groups) if group.tier in COPY_TIERS)
-        return {copy for group in groups for copy in group.copies}
+    def _leaving(self) -> dict[str, str]:
+        return originals(self._snapshot)
 
     @cached_property
     def _twins(self) -> dict[str, set[int]]:

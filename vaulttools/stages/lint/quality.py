@@ -26,13 +26,7 @@ def quality_scores(snapshot: Snapshot, damaged_links: Counter[str]) -> dict[str,
     notes = vault.subjects
     if not notes:
         return {}
-    neighbours = {
-        path: len(
-            vault.backlinks.get(path, set()).union(found.path for found in vault.resolutions[path] if found.path)
-            - {path}
-        )
-        for path in notes
-    }
+    neighbours = {path: len(vault.neighbours(path) - {path}) for path in notes}
     silence = {path: snapshot.clock.silence(path) for path in notes}
     usual_neighbours, usual_silence = median(neighbours.values()), max(median(silence.values()), 90)
     filled = {path: _filled(note) for path, note in notes.items()}
