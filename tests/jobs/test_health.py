@@ -136,6 +136,17 @@ def test_doctor_finds_an_index_that_differs_from_the_notes_and_its_fix_works(mak
     assert "index" in troubles(vault, "ok", status=0)
 
 
+def test_doctor_finds_a_note_that_the_index_wrongly_calls_too_large(make_vault):
+    vault = make_vault({"Kiln.md": "Hot.\n"}).settle()
+    vault.snapshot()
+    with closing(apsw.Connection(str(cache_folder(vault.root) / "notes.db"))) as database:
+        stored = msgspec.msgpack.decode(database.execute("select entries from batch").get)
+        wrong = {path: (stamp, Note(path, unreadable="it is over 10 MB")) for path, (stamp, _) in stored.items()}
+        database.execute("update batch set entries = ?", (msgspec.msgpack.encode(wrong),))
+
+    assert "Kiln.md" in troubles(vault, "failed", status=1)["index"]["message"]
+
+
 def test_doctor_finds_a_broken_repository_and_a_cache_that_cannot_be_written(make_vault, monkeypatch):
     vault = make_vault({"Kiln.md": "Hot.\n"}, git=True)
     vault.write({".git/index": "torn"})

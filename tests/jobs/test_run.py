@@ -189,3 +189,16 @@ def test_python_files_in_the_vault_are_not_imported(small_vault):
     vault.write({"click.py": "raise SystemExit(2)"})
     command = [sys.executable, "-P", "-m", "vaulttools", "jobs", "run", "inbox"]
     assert subprocess.run(command, cwd=vault.root, capture_output=True, check=False).returncode == 0
+
+
+def test_a_record_that_cannot_be_opened_counts_as_empty(make_vault, monkeypatch):
+    book = Logbook(make_vault().root, "dream")
+    book.save([Run(1, "ok")])
+    assert len(book.runs()) == 1
+
+    def refuse(path):
+        raise PermissionError(path)
+
+    monkeypatch.setattr(Path, "read_bytes", refuse)  # Permissions do not hold root back.
+
+    assert book.runs() == []

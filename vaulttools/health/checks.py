@@ -16,7 +16,7 @@ from vaulttools.dream import STAGES
 from vaulttools.errors import VaultError
 from vaulttools.git import GitError, find_repo
 from vaulttools.index.model import NotDownloadedError, model_folder
-from vaulttools.index.notes import open_vault
+from vaulttools.index.notes import CANNOT_OPEN, open_vault
 from vaulttools.index.vectors import check_model, coverage
 from vaulttools.journal import JOURNAL, read_journal
 from vaulttools.pause import is_paused
@@ -154,11 +154,11 @@ def index(patient: Patient) -> Iterator[Check]:
 
 
 def _misindexed(vault: Vault, paths: list[str]) -> list[str]:
-    """Compared as stored, since NaN in a property does not equal itself. A file that was never read has no digest."""
+    """Compared as stored, since NaN in a property does not equal itself. A file that will not open is not stored."""
     encode = msgspec.msgpack.Encoder().encode
     notes = (vault.notes[path] for path in paths if path in vault.notes)
-    was_read = (note for note in notes if note.digest or not note.unreadable)
-    return [note.path for note in was_read if encode(note) != encode(read_note(note.path, vault.read(note.path)))]
+    stored = (note for note in notes if not note.unreadable.startswith(CANNOT_OPEN))
+    return [note.path for note in stored if encode(note) != encode(read_note(note.path, vault.read(note.path)))]
 
 
 def model(patient: Patient) -> Iterator[Check]:

@@ -12,6 +12,8 @@ from vaulttools.vault.note import Note
 from vaulttools.vault.reader import read_note
 from vaulttools.vault.vault import Vault, look_at
 
+CANNOT_OPEN = "it cannot be opened"  # Such a note is never cached.
+
 
 def open_vault(root: Path) -> Vault:
     return read_notes(look_at(root))
@@ -26,7 +28,7 @@ def read_notes(vault: Vault, ignored: frozenset[str] | None = None) -> Vault:
         if isinstance(error, FileNotFoundError):
             del files[path]
         else:
-            vault.notes[path] = Note(path, unreadable=f"it cannot be opened ({error.strerror})")
+            vault.notes[path] = Note(path, unreadable=f"{CANNOT_OPEN} ({error.strerror})")
     if ignored is not None:
         vault.private = _private_files(vault, ignored)
     return vault

@@ -56,8 +56,11 @@ class Logbook:
         self.log.parent.mkdir(exist_ok=True)
 
     def runs(self, *, holding_lock: bool = False) -> list[Run]:
-        """Oldest first. A damaged record counts as empty, so that it cannot keep the job from running."""
-        stored = read_state(self._runs, _Stored)
+        """Oldest first. A record that cannot be read counts as empty, so that it cannot keep the job from running."""
+        try:
+            stored = read_state(self._runs, _Stored)
+        except OSError:
+            return []
         if stored.version > FORMAT:
             raise VaultError(f"{self._runs} was written by a newer vaulttools; upgrade to read it")
         if stored.runs and stored.runs[-1].ended == "running" and (holding_lock or not self._is_running()):
