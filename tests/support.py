@@ -16,6 +16,11 @@ MEMORY = [sys.executable, "-m", "vaulttools"]
 needs_symlinks = pytest.mark.skipif(sys.platform == "win32", reason="symbolic links need privileges")
 
 
+def with_properties(properties, body):
+    """Values are written as they are given, so a test can spell its own YAML."""
+    return "---\n" + "".join(f"{key}: {value}\n" for key, value in properties.items()) + f"---\n{body}"
+
+
 class Folder:
     def __init__(self, root):
         self.root = root

@@ -3,7 +3,7 @@ import subprocess
 import time
 
 import pytest
-from support import MEMORY
+from support import MEMORY, with_properties
 
 from vaulttools.capture import capture
 from vaulttools.recall.brief import make_brief
@@ -11,7 +11,7 @@ from vaulttools.recall.brief import make_brief
 
 def memory(kind, text, captured="2024-06-01T09:00:00", **properties):
     lines = {"kind": kind, "captured": captured} | properties
-    return "---\n" + "".join(f"{key}: {value}\n" for key, value in lines.items()) + f"---\n{text}\n"
+    return with_properties(lines, f"{text}\n")
 
 
 def run_in(folder, *arguments, **env):

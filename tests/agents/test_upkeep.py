@@ -1,6 +1,7 @@
 import time
 
 import pytest
+from support import with_properties
 
 from vaulttools.stages import upkeep
 from vaulttools.vault.dates import DAY, day_of
@@ -8,7 +9,7 @@ from vaulttools.vault.dates import DAY, day_of
 
 def memory(kind, days_old=0, text="The pump hums at night.", **properties):
     lines = {"kind": kind, "status": "active", "created": day_of(time.time() - days_old * DAY)} | properties
-    return "---\n" + "".join(f"{key}: {value}\n" for key, value in lines.items()) + f"---\n{text}\n"
+    return with_properties(lines, f"{text}\n")
 
 
 def proposed(vault, days_ahead=0):

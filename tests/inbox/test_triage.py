@@ -1,4 +1,5 @@
 import pytest
+from support import with_properties
 
 from vaulttools.stages import inbox
 
@@ -17,7 +18,7 @@ STRAY = "Ask whether the ferry takes bicycles on Sundays.\n"
 
 def memory(text, **properties):
     lines = {"status": "inbox", "occurrences": 1} | properties
-    return "---\n" + "".join(f"{key}: {value}\n" for key, value in lines.items()) + f"---\n{text}"
+    return with_properties(lines, text)
 
 
 def triage(vault, days_ahead=0):

@@ -122,14 +122,17 @@ def test_doctor_names_a_bad_setting(make_vault, settings, check, cause):
     assert cause in failed[check]["message"]
 
 
-def test_doctor_finds_an_index_that_differs_from_the_notes_and_its_fix_works(make_vault):
-    vault = make_vault({"Kiln.md": "Fires [[Glaze]].\n"})
-    time.sleep(2.2)  # Until then a file is too new to be cached.
-    vault.snapshot()
+def misindex(vault, **fields):
+    vault.settle().snapshot()
     with closing(apsw.Connection(str(cache_folder(vault.root) / "notes.db"))) as database:
         stored = msgspec.msgpack.decode(database.execute("select entries from batch").get)
-        wrong = {path: (stamp, Note(path)) for path, (stamp, _) in stored.items()}
+        wrong = {path: (stamp, Note(path, **fields)) for path, (stamp, _) in stored.items()}
         database.execute("update batch set entries = ?", (msgspec.msgpack.encode(wrong),))
+
+
+def test_doctor_finds_an_index_that_differs_from_the_notes_and_its_fix_works(make_vault):
+    vault = make_vault({"Kiln.md": "Fires [[Glaze]].\n"})
+    misindex(vault)
 
     assert str(cache_folder(vault.root)) in troubles(vault, "failed", status=1)["index"]["fix"]
     shutil.rmtree(cache_folder(vault.root))
@@ -137,12 +140,8 @@ def test_doctor_finds_an_index_that_differs_from_the_notes_and_its_fix_works(mak
 
 
 def test_doctor_finds_a_note_that_the_index_wrongly_calls_too_large(make_vault):
-    vault = make_vault({"Kiln.md": "Hot.\n"}).settle()
-    vault.snapshot()
-    with closing(apsw.Connection(str(cache_folder(vault.root) / "notes.db"))) as database:
-        stored = msgspec.msgpack.decode(database.execute("select entries from batch").get)
-        wrong = {path: (stamp, Note(path, unreadable="it is over 10 MB")) for path, (stamp, _) in stored.items()}
-        database.execute("update batch set entries = ?", (msgspec.msgpack.encode(wrong),))
+    vault = make_vault({"Kiln.md": "Hot.\n"})
+    misindex(vault, unreadable="it is over 10 MB")
 
     assert "Kiln.md" in troubles(vault, "failed", status=1)["index"]["message"]
 
